@@ -1,0 +1,1 @@
+//! The loop, its context, the gate and the tools.

@@ -1,0 +1,1 @@
+//! The one API: settings, keys and running sessions.

@@ -1,0 +1,1 @@
+//! Five model protocols behind one stream.

@@ -1,0 +1,72 @@
+//! What the host tells its clients as it happens.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Error, Job, Record, Session, SessionId, Timestamp};
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Envelope {
+    /// Rises by one with each event of a host.
+    pub seq: u64,
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[ts(rename = "HostEvent")]
+pub enum Event {
+    /// Records were added to a session's log, which left it in this state. A record may be sent twice.
+    Logged {
+        session: Box<Session>,
+        records: Vec<Record>,
+    },
+    Progress {
+        session: SessionId,
+        progress: Progress,
+    },
+    Jobs {
+        session: SessionId,
+        jobs: Vec<Job>,
+    },
+    WorkspacesChanged,
+    /// Settings or model profiles changed.
+    SettingsChanged,
+}
+
+/// A run's passing state, which is never stored.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Progress {
+    /// More of the reply's text. Like `thinking`, it ends a wait to retry.
+    Text {
+        text: String,
+    },
+    Thinking {
+        text: String,
+    },
+    /// The last few kilobytes of a running call's output, in place of those sent before.
+    Output {
+        call: String,
+        text: String,
+    },
+    /// The reply so far is void.
+    Retrying(Retry),
+    Compacting,
+    Warning {
+        message: String,
+    },
+    /// The run failed and the store could not record that.
+    Lost {
+        error: Error,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Retry {
+    /// The attempt that is about to be made, from 2.
+    pub attempt: u32,
+    pub max_attempts: u32,
+    pub at: Timestamp,
+    pub reason: String,
+}

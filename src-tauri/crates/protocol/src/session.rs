@@ -1,0 +1,111 @@
+//! Folds of a session's log.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Approval, BlobId, Job, PlanItem, Record, Retry, SessionId, Setup, Timestamp, Usage, words};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Session {
+    pub id: SessionId,
+    pub workspace: String,
+    pub title: String,
+    pub status: SessionStatus,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    #[serde(flatten)]
+    pub setup: Setup,
+    pub plan: Vec<PlanItem>,
+    pub steps: u32,
+    pub usage: Usage,
+    /// In US dollars, of the steps whose price is known; null when none is.
+    pub cost: Option<f64>,
+    /// The size of the prompt after the last step.
+    pub context_tokens: u64,
+    pub context_window: u32,
+}
+
+words! {
+    SessionStatus {
+        Running = "running",
+        /// A live run waits for an answer.
+        Waiting = "waiting",
+        Completed = "completed",
+        Failed = "failed",
+        /// The run ended for want of an answer.
+        Paused = "paused",
+        Stopped = "stopped",
+        /// Its process died during a run.
+        Interrupted = "interrupted",
+    }
+}
+
+/// All that a client needs to draw a session, and to follow its events from there on.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct SessionView {
+    /// Events up to this number are already reflected.
+    pub event_seq: u64,
+    pub session: Session,
+    /// The newest page. Earlier ones exist if the first `seq` is above 1.
+    pub records: Vec<Record>,
+    pub approvals: Vec<Approval>,
+    pub live: Live,
+    pub jobs: Vec<Job>,
+    /// Another process is running it, so it cannot be sent to or stopped from here.
+    pub held_elsewhere: bool,
+}
+
+/// What a run has shown that is not in the log yet. A `reply`, `compacted` or `run_ended` entry clears it all, and a
+/// `call_finished` entry clears that call's output.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+pub struct Live {
+    pub thinking: String,
+    pub text: String,
+    /// The latest output of each running call.
+    pub output: BTreeMap<String, String>,
+    pub retry: Option<Retry>,
+    pub compacting: bool,
+}
+
+/// What the model is sent at the next step.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct ContextReport {
+    pub context_window: u32,
+    /// In the order sent. Tokens are estimates.
+    pub sections: Vec<ContextSection>,
+    /// The request's body, byte for byte.
+    pub request: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct ContextSection {
+    pub kind: ContextKind,
+    /// A tool's name, an attachment's name, `user`, `assistant`, `thinking`, `summary`, or a note's kind.
+    pub label: String,
+    pub text: String,
+    pub tokens: u64,
+}
+
+words! {
+    ContextKind {
+        Prompt = "prompt",
+        Tools = "tools",
+        Instructions = "instructions",
+        History = "history",
+        ToolOutput = "tool_output",
+    }
+}
+
+/// A session with everything that it refers to.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct SessionExport {
+    /// Always `tiller-session`.
+    pub format: String,
+    pub version: u32,
+    pub session: Session,
+    pub records: Vec<Record>,
+    /// In base64.
+    pub blobs: BTreeMap<BlobId, String>,
+}

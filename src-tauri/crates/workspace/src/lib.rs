@@ -1,0 +1,1 @@
+//! Files, search, syntax and git.

@@ -1,0 +1,3 @@
+fn main() {
+    std::fs::write("ui/src/generated/protocol.ts", protocol::typescript()).unwrap();
+}
