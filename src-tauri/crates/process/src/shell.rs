@@ -16,16 +16,19 @@ const VARIABLE_BYTES: usize = 30_000;
 const CMD_CHARACTERS: usize = 8_000;
 
 /// The command arrives in variables, which no layer of quoting touches and which hold more than a command line.
+/// It is parsed alone first, so that a syntax error is its own. Then it runs with a line added that keeps its status:
+/// PowerShell would turn every failure into 1, and 5.1 takes redirected standard error for a failure.
 /// `SetShouldExit` lets a table that is still being laid out reach the output, where `exit` would drop it.
 const POWERSHELL_SCRIPT: &str = "$ProgressPreference = 'SilentlyContinue'; \
     try { $OutputEncoding = [Text.UTF8Encoding]::new($false); \
-    [Console]::OutputEncoding = $OutputEncoding; [Console]::InputEncoding = $OutputEncoding } catch {}; \
+        [Console]::OutputEncoding = $OutputEncoding; [Console]::InputEncoding = $OutputEncoding } catch {}; \
     $tillerCommand = (Get-Item Env:TILLER_COMMAND_* | Sort-Object Name).Value -join ''; \
     Remove-Item Env:TILLER_COMMAND_*; $tillerStatus = 0; \
-    . ([scriptblock]::Create($tillerCommand)); $Host.SetShouldExit($tillerStatus)";
-/// Left alone, PowerShell turns every failure into 1, and 5.1 takes redirected standard error for a failure.
-const POWERSHELL_STATUS: &str = "\n\nif (-not $?) { $tillerStatus = if ($LASTEXITCODE) { $LASTEXITCODE } \
-    elseif ($Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { 0 } else { 1 } }";
+    try { [void][scriptblock]::Create($tillerCommand) } catch { $_.Exception.GetBaseException().Message; exit 1 }; \
+    . ([scriptblock]::Create($tillerCommand + [Environment]::NewLine * 2 + { \
+        if (-not $?) { $tillerStatus = if ($LASTEXITCODE) { $LASTEXITCODE } \
+        elseif ($Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { 0 } else { 1 } } })); \
+    $Host.SetShouldExit($tillerStatus)";
 
 #[derive(Clone, Copy)]
 enum Dialect {
@@ -91,7 +94,7 @@ impl Shell {
                 [vec!["-c".into(), format!("eval \"set --; {joined}\"").into(), self.name.into()], pieces].concat()
             }
             Dialect::PowerShell => {
-                for (number, piece) in pieces(&format!("{command}{POWERSHELL_STATUS}"), VARIABLE_BYTES).enumerate() {
+                for (number, piece) in pieces(command, VARIABLE_BYTES).enumerate() {
                     env = env.with(format!("TILLER_COMMAND_{number:02}"), piece);
                 }
                 ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command", POWERSHELL_SCRIPT].map(Into::into).into()

@@ -18,7 +18,8 @@ const PARSE_DEADLINE: Duration = Duration::from_secs(10);
 /// How much is parsed between checks of the limits.
 const STEP_BYTES: usize = 2048;
 
-const NEVER_READ: &str = "script, style, template, svg, canvas, iframe, object, select, dialog, link, meta";
+const NEVER_READ: &str = "script, style, template, svg, canvas, iframe, object, select, dialog, link, meta, \
+    button[class*=copy i], button[id*=copy i], li:has(> a[hreflang][lang])";
 /// Hidden tabs and panels stay: documentation keeps the examples for other systems in them.
 const SURROUNDINGS: &str = "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], body > footer";
 
@@ -49,7 +50,7 @@ pub(crate) fn read(html: &str, url: &Url) -> Result<Page, String> {
     let markdown = |selector| {
         let parts = document.select(selector);
         let only = parts.nodes().first().filter(|_| parts.length() == 1)?;
-        Some(only.md(None).trim().to_owned()).filter(|text| !text.is_empty())
+        Some(unescape_addresses(only.md(None).trim())).filter(|text| !text.is_empty())
     };
     // A table of contents is all navigation.
     if document.select(SURROUNDINGS).text().trim().len() < document.select("body").text().trim().len() / 10 * 9 {
@@ -104,4 +105,15 @@ fn resolve_links(document: &Document, base: &Url) {
             _ => link.rename("span"),
         }
     }
+}
+
+/// Markdown writes `&` in an address as `&amp;`, which would be copied into the next fetch.
+fn unescape_addresses(markdown: &str) -> String {
+    let mut parts = markdown.split("](http");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (address, rest) = part.split_at(part.find([')', ' ', '\n']).unwrap_or(0));
+        text.extend(["](http", &address.replace("&amp;", "&"), rest]);
+    }
+    text
 }

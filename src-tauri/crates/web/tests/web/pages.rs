@@ -21,12 +21,14 @@ fn only_web_addresses_without_credentials_are_taken() {
 #[tokio::test]
 async fn a_page_keeps_its_content_and_loses_its_surroundings() {
     let page = "<title> The\n guide </title><script>junk()</script><nav>Home</nav><aside>Advert</aside><main>\
-        <h1>Install<a href='#install'>¶</a></h1><p>Run <b>setup</b>, see <a href='../faq' title=t>the FAQ</a>.\
+        <h1>Install<a href='#install'>¶</a></h1><p>Run <b>setup</b>, see <a href='../faq?a&amp;b' title=t>the FAQ</a>.\
         <img src='data:image/png;base64,AAAA' alt=' Diagram'><pre><code class=language-sh>a &lt; b\n  c</code></pre>";
     let server = Server::start(vec![answer(200, "Content-Type: text/html", page)]).await;
     let url = server.url.join("/docs/v1/install").unwrap();
-    let text =
-        format!("# Install\n\nRun **setup**, see [the FAQ]({}docs/faq).Diagram\n\n```sh\na < b\n  c\n```", server.url);
+    let text = format!(
+        "# Install\n\nRun **setup**, see [the FAQ]({}docs/faq?a&b).Diagram\n\n```sh\na < b\n  c\n```",
+        server.url
+    );
     assert_eq!(fetch(url.clone(), 0, 1000).await, Ok(Fetched::Page { url, title: Some("The guide".into()), text }));
 }
 
