@@ -1,0 +1,48 @@
+// The window's frame: the sidebar, and beside it the page for the current place.
+import { useEffect } from "react";
+import { useTranslation } from "react-i18next";
+import { Boundary } from "../controls/Boundary";
+import { pressed, useWindowKeys } from "../controls/keys";
+import { onDemand } from "../controls/onDemand";
+import { NewSession } from "../sessions/NewSession";
+import { SessionPage } from "../sessions/SessionPage";
+import { newSession } from "../workspaces/actions";
+import { FolderStep } from "../workspaces/FolderStep";
+import { Sidebar } from "../workspaces/Sidebar";
+import { showDrawer, usePlace } from "./place";
+
+const SettingsPage = onDemand(() => import("../settings/SettingsPage"));
+
+export function Workbench() {
+  const { t } = useTranslation();
+  const { place, settings, drawer } = usePlace();
+  useWindowKeys((event) => {
+    if (event.key === "Escape") showDrawer(null);
+    if (!pressed(event, "ctrl", "n")) return;
+    event.preventDefault();
+    newSession();
+  });
+  useEffect(() => {
+    if (drawer) document.querySelector<HTMLElement>(`.${drawer}`)?.focus();
+  }, [drawer]);
+
+  return (
+    <div className="workbench" data-drawer={drawer}>
+      <Sidebar />
+      <Boundary key={settings ? "settings" : JSON.stringify(place)}>
+        {settings ? (
+          <SettingsPage page={settings} />
+        ) : place?.type === "session" ? (
+          <SessionPage id={place.session} />
+        ) : place ? (
+          <NewSession path={place.workspace} />
+        ) : (
+          <FolderStep />
+        )}
+      </Boundary>
+      {drawer && (
+        <button type="button" className="scrim" aria-label={t("common.close")} onClick={() => showDrawer(null)} />
+      )}
+    </div>
+  );
+}

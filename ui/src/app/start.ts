@@ -1,0 +1,74 @@
+// Connects to the host, takes the first snapshots, and routes events to the stores from then on.
+import { create } from "zustand";
+import type { Envelope, TillerError } from "../generated/protocol";
+import { subscribe } from "../host";
+import { toError } from "../host/requests";
+import { followEvents, reloadSession } from "../sessions/open";
+import { loadSettings, useSettings } from "../settings/store";
+import { openFolder, settlePlace } from "../workspaces/actions";
+import { loadWorkspaces, noteSession } from "../workspaces/store";
+import { attempt } from "./notice";
+
+type Startup = { stage: "loading" | "first-run" | "ready"; error: TillerError | null };
+
+export const useStartup = create<Startup>(() => ({ stage: "loading", error: null }));
+
+/** A hidden window gets no frames, and its events must not pile up. */
+const HIDDEN_FLUSH_MS = 250;
+
+let subscribed = false;
+let folderOpening: Promise<void> = Promise.resolve();
+let queued: Envelope[] = [];
+let lastSeq: number | null = null;
+
+export async function start() {
+  useStartup.setState({ error: null });
+  try {
+    if (!subscribed) {
+      await subscribe(enqueue, (path) => {
+        folderOpening = openFolder(path);
+      });
+      subscribed = true;
+    }
+    await Promise.all([loadSettings(), loadWorkspaces()]);
+    await folderOpening;
+    settlePlace();
+    useStartup.setState({ stage: useSettings.getState().models.length > 0 ? "ready" : "first-run" });
+    // The command line writes to the same store and sends no events.
+    window.addEventListener("focus", refresh);
+  } catch (thrown) {
+    useStartup.setState({ error: toError(thrown) });
+  }
+}
+
+function refresh() {
+  void attempt(() => Promise.all([loadSettings(), loadWorkspaces()]));
+  void reloadSession();
+}
+
+function enqueue(batch: Envelope[]) {
+  const scheduled = queued.length > 0;
+  queued = queued.concat(batch);
+  if (scheduled) return;
+  const flush = () => {
+    cancelAnimationFrame(frame);
+    clearTimeout(timer);
+    route(queued.splice(0));
+  };
+  const frame = requestAnimationFrame(flush);
+  const timer = setTimeout(flush, HIDDEN_FLUSH_MS);
+}
+
+function route(batch: Envelope[]) {
+  const loads = new Set<() => Promise<void>>();
+  for (const { seq, event } of batch) {
+    if (lastSeq !== null && seq > lastSeq + 1) loads.add(loadSettings).add(loadWorkspaces);
+    lastSeq = seq;
+    if (event.type === "logged") noteSession(event.session);
+    else if (event.type === "settings_changed") loads.add(loadSettings);
+    else if (event.type === "workspaces_changed") loads.add(loadWorkspaces);
+    else if (event.type === "progress" && event.progress.type === "lost") loads.add(loadWorkspaces);
+  }
+  followEvents(batch);
+  for (const load of loads) void attempt(load);
+}

@@ -1,0 +1,132 @@
+// Where the user writes to the agent.
+import { ArrowUp, Paperclip, Square } from "lucide-react";
+import { memo, useEffect, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { attempt } from "../app/notice";
+import { go, usePlace } from "../app/place";
+import { Attachments } from "../attachments/Attachments";
+import { Button, IconButton } from "../controls/Button";
+import { ErrorNotice } from "../controls/ErrorNotice";
+import { submits } from "../controls/keys";
+import { Spinner } from "../controls/Loading";
+import { onDemand } from "../controls/onDemand";
+import type { Session, SetupChange } from "../generated/protocol";
+import { call, pickFiles } from "../host";
+import { useAction } from "../host/requests";
+import { isActive } from "../sessions/view";
+import { noteSession, useWorkspaces } from "../workspaces/store";
+import { useAttach } from "./attach";
+import { draftSent, EMPTY_DRAFT, editDraft, loadDraft, sameAttachment, saveDrafts, useDrafts } from "./drafts";
+import "./composer.css";
+
+const SetupPickers = onDemand(() => import("./SetupPickers"));
+
+/** The box grows with a hidden copy of its text; this much fills it to its greatest height. */
+const MEASURED_CHARACTERS = 3000;
+
+type Props = { workspace: string; session?: Session; held?: boolean; compacting?: boolean };
+
+export function focusComposer() {
+  document.querySelector<HTMLElement>(".composer textarea")?.focus();
+}
+
+export const Composer = memo(function Composer({ workspace, session, held = false, compacting = false }: Props) {
+  const { t } = useTranslation();
+  const owner = session?.id ?? workspace;
+  const draft = useDrafts((drafts) => drafts[owner] ?? EMPTY_DRAFT);
+  const [newSetup, setNewSetup] = useState<SetupChange>({});
+  const files = useAttach(owner);
+  const sending = useAction();
+  useEffect(() => {
+    void attempt(() => loadDraft(owner));
+    focusComposer();
+  }, [owner]);
+
+  const working = session?.status === "running" || compacting;
+  const stoppable = session && !held && (isActive(session) || compacting);
+  const written = draft.text.trim() !== "" || draft.attachments.length > 0;
+  const sendable = written && !working && !held && !sending.busy && !files.attaching;
+  const error = files.error ?? sending.error;
+
+  const send = () =>
+    sending.run(async () => {
+      files.clearError();
+      const from = usePlace.getState().place;
+      const started = await call(
+        "sessions.run",
+        session
+          ? { target: { session: session.id }, message: draft }
+          : { target: { workspace }, message: draft, setup: newSetup },
+      );
+      draftSent(owner, draft, started.id);
+      if (session) return;
+      // Events may already have told of a later state.
+      if (!useWorkspaces.getState().sessions[started.id]) noteSession(started);
+      if (usePlace.getState().place === from) go({ type: "session", workspace, session: started.id });
+    });
+  const configure = (setup: SetupChange) => {
+    if (session) void attempt(() => call("sessions.configure", { session: session.id, setup }));
+    else setNewSetup({ ...newSetup, ...setup });
+  };
+  const placeholder = working || held ? "busy" : session?.status === "waiting" ? "waiting" : session ? "next" : "first";
+
+  return (
+    <>
+      {error && <ErrorNotice error={error} />}
+      <div className="composer" data-dropping={files.hovering}>
+        <Attachments
+          attachments={draft.attachments}
+          onRemove={(removed) =>
+            editDraft(owner, { attachments: draft.attachments.filter((kept) => !sameAttachment(kept, removed)) })
+          }
+        />
+        <div className="composer-text" data-text={draft.text.slice(0, MEASURED_CHARACTERS)}>
+          <textarea
+            rows={1}
+            aria-label={t("composer.label")}
+            placeholder={t(files.hovering ? "composer.drop" : `composer.${placeholder}`)}
+            value={draft.text}
+            onChange={(event) => editDraft(owner, { text: event.target.value })}
+            onBlur={saveDrafts}
+            onKeyDown={(event) => {
+              if (!submits(event.nativeEvent)) return;
+              event.preventDefault();
+              if (sendable) void send();
+            }}
+            onPaste={(event) => {
+              // Office programs put a picture of the copied text beside it; the text is what was meant.
+              const { files: pasted, types } = event.clipboardData;
+              if (pasted.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
+              event.preventDefault();
+              void files.attach([...pasted]);
+            }}
+          />
+        </div>
+        <div className="composer-bar">
+          <IconButton
+            className="attach"
+            icon={Paperclip}
+            label={t("composer.attach")}
+            onClick={() => attempt(async () => files.attach(await pickFiles(t("composer.attach"))))}
+          />
+          <SetupPickers setup={session ?? newSetup} disabled={held} onChange={configure} />
+          <div className="actions push">
+            {files.attaching && <Spinner />}
+            {stoppable && (
+              <Button className="stop" onClick={() => attempt(() => call("sessions.stop", { session: session.id }))}>
+                <Square />
+                {t("common.stop")}
+              </Button>
+            )}
+            {(!stoppable || (written && !working)) && (
+              <Button tone="primary" className="send" disabled={!sendable} onClick={send}>
+                <ArrowUp />
+                {t("common.send")}
+              </Button>
+            )}
+          </div>
+        </div>
+      </div>
+    </>
+  );
+});

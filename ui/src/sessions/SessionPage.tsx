@@ -1,0 +1,74 @@
+// A session's page: its tabs, the dock with the approval and the composer, and the right column.
+import { PanelRight } from "lucide-react";
+import { useEffect, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { PageHeader } from "../app/PageHeader";
+import { showDrawer } from "../app/place";
+import { ApprovalDock } from "../approval/ApprovalDock";
+import { Composer } from "../composer/Composer";
+import { IconButton } from "../controls/Button";
+import { ErrorNotice } from "../controls/ErrorNotice";
+import { Loading } from "../controls/Loading";
+import { onDemand } from "../controls/onDemand";
+import { TabList, TabPanel, Tabs } from "../controls/Tabs";
+import { Inspector } from "../inspector/Inspector";
+import { useWorkspaces } from "../workspaces/store";
+import { openSession, reloadSession, useOpenSession } from "./open";
+import { RunState } from "./RunState";
+import "./sessions.css";
+
+const Timeline = onDemand(() => import("../conversation/Timeline"));
+const ContextTab = onDemand(() => import("../context/ContextTab"));
+const TABS = ["conversation", "context"] as const;
+
+export function SessionPage({ id }: { id: string }) {
+  const { t } = useTranslation();
+  const [tab, setTab] = useState<(typeof TABS)[number]>("conversation");
+  const view = useOpenSession((open) => (open.id === id ? open.view : null));
+  const error = useOpenSession((open) => open.error);
+  const listed = useWorkspaces((state) => state.sessions[id]);
+  const session = view?.session ?? listed;
+  useEffect(() => {
+    openSession(id);
+    return () => openSession(null);
+  }, [id]);
+
+  return (
+    <>
+      <Tabs value={tab} onValueChange={setTab} render={<main className="page session" data-status={session?.status} />}>
+        <PageHeader title={session?.title || t("session.untitled")}>
+          <TabList tabs={TABS.map((value) => ({ value, label: t(`session.${value}`) }))} />
+          <IconButton
+            className="inspector-toggle"
+            icon={PanelRight}
+            label={t("inspector.show")}
+            onClick={() => showDrawer("inspector")}
+          />
+        </PageHeader>
+        <TabPanel value={tab}>
+          {!view ? (
+            <div className="centered">{!error && <Loading />}</div>
+          ) : tab === "conversation" ? (
+            <Timeline view={view} />
+          ) : (
+            <ContextTab session={view.session} compacting={view.live.compacting} />
+          )}
+        </TabPanel>
+        <div className="dock column">
+          {error && <ErrorNotice error={error} onRetry={reloadSession} />}
+          {view && <RunState view={view} />}
+          {view && <ApprovalDock approvals={view.approvals} session={view.session} held={view.held_elsewhere} />}
+          {session && (
+            <Composer
+              workspace={session.workspace}
+              session={session}
+              held={view?.held_elsewhere}
+              compacting={view?.live.compacting}
+            />
+          )}
+        </div>
+      </Tabs>
+      <Inspector session={session} jobs={view?.jobs} />
+    </>
+  );
+}

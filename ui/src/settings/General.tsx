@@ -1,0 +1,72 @@
+// Settings that take effect as soon as they are changed.
+import { useState } from "react";
+import { useTranslation } from "react-i18next";
+import { attempt } from "../app/notice";
+import { ErrorNotice } from "../controls/ErrorNotice";
+import { SelectField, TextField } from "../controls/Field";
+import { submits } from "../controls/keys";
+import type { Settings } from "../generated/protocol";
+import { call } from "../host";
+import { useAction } from "../host/requests";
+import { TRUST_LEVELS } from "./choices";
+import { loadSettings } from "./store";
+
+function set(key: keyof Settings, value: string | null) {
+  return call("settings.set", { key, value }).then(loadSettings);
+}
+
+export function General({ settings }: { settings: Settings }) {
+  const { t } = useTranslation();
+  const choice = <Key extends "default_trust" | "theme" | "language">(name: Key) => ({
+    name,
+    label: t(`general.${name}`),
+    value: settings[name],
+    onChange: (value: string) => attempt(() => set(name, value)),
+  });
+  return (
+    <>
+      <SelectField
+        {...choice("default_trust")}
+        hint={t(`trust.${settings.default_trust}.about`)}
+        options={TRUST_LEVELS}
+        describe={(trust) => t(`trust.${trust}.name`)}
+      />
+      <div className="field-row">
+        <SelectField
+          {...choice("theme")}
+          options={["system", "light", "dark"]}
+          describe={(theme) => t(`general.${theme}`)}
+        />
+        <SelectField
+          {...choice("language")}
+          options={["system", "en", "zh-CN"]}
+          describe={(language) => t(`general.${language}`)}
+        />
+      </div>
+      <Limit name="max_steps" saved={settings.max_steps} />
+      <Limit name="model_idle_timeout_seconds" saved={settings.model_idle_timeout_seconds} />
+    </>
+  );
+}
+
+function Limit({ name, saved }: { name: "max_steps" | "model_idle_timeout_seconds"; saved: number }) {
+  const { t } = useTranslation();
+  const [typed, setTyped] = useState<string | null>(null);
+  const { run, error } = useAction();
+  const commit = () => typed !== null && run(() => set(name, typed.trim() || null).then(() => setTyped(null)));
+  return (
+    <>
+      <TextField
+        name={name}
+        inputMode="numeric"
+        label={t(`general.${name}`)}
+        hint={t(`general.${name}_hint`)}
+        value={typed ?? String(saved)}
+        onChange={setTyped}
+        onBlur={commit}
+        onKeyDown={(event) => submits(event.nativeEvent) && commit()}
+      />
+      {error && <ErrorNotice error={error} inForm />}
+    </>
+  );
+}
