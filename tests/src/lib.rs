@@ -1,1 +1,3 @@
 //! End-to-end tests and their scripted model.
+
+pub mod model;
