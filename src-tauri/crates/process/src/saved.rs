@@ -25,7 +25,7 @@ impl Saved {
 
     pub(crate) fn append(&mut self, text: &str) {
         // A long-lived job's old output makes way for its new.
-        if self.lines_before.is_none() && self.bytes > MAX_SAVED / 2 {
+        if self.lines_before.is_none() && (self.full || self.bytes > MAX_SAVED / 2) {
             *self = Self::new(std::mem::take(&mut self.path));
         }
         self.lines_before.get_or_insert(self.lines);
@@ -38,6 +38,12 @@ impl Saved {
         self.lines += count_lines(fitting.as_bytes());
         let file = self.file.take().unwrap_or_else(|| self.create());
         self.file = Some(file.and_then(|mut file| file.write_all(fitting.as_bytes()).map(|()| file)));
+    }
+
+    /// Output has been dropped, so nothing later can follow on from what the file holds.
+    pub(crate) fn seal(&mut self) {
+        self.append("");
+        self.full = true;
     }
 
     /// Ends a report's part of the file, and says how to read on from its given line, counted from 1.

@@ -7,13 +7,15 @@ use crate::text::{render, whole};
 
 /// How much of each end is kept, which is more than any report shows.
 const KEPT: usize = 64 << 10;
-/// Past this much output for one report the file is full, and only the end is worth cleaning.
+/// Past this much output for one report only the end is worth cleaning, since the file takes no more.
 const FLOOD: usize = MAX_SAVED + 8 * KEPT;
 
 #[derive(Default)]
 pub(crate) struct Transcript {
     /// Output that has not been cleaned yet.
     raw: Vec<u8>,
+    /// How much output has been cleaned since the last report.
+    cleaned: usize,
     /// The latest clean text.
     text: String,
     /// How much of `text` has been reported.
@@ -24,6 +26,7 @@ pub(crate) struct Transcript {
 }
 
 /// What came between the last report and the start of `text`.
+#[derive(Default)]
 struct Overflow {
     head: String,
     bytes: usize,
@@ -40,7 +43,7 @@ impl Transcript {
         if self.raw.len() < 8 * KEPT {
             return;
         }
-        if self.overflow.as_ref().is_some_and(|overflow| overflow.bytes > FLOOD) {
+        if self.cleaned > FLOOD {
             self.skip(self.raw.len() - KEPT);
         } else {
             self.clean_lines();
@@ -62,6 +65,7 @@ impl Transcript {
 
     pub(crate) fn take_report(&mut self, budget: usize) -> String {
         self.clean(whole(&self.raw));
+        self.cleaned = 0;
         let recent = &self.text[std::mem::replace(&mut self.reported, self.text.len())..];
         let overflow = self.overflow.take();
         let (head, bytes, lines) = match &overflow {
@@ -108,17 +112,17 @@ impl Transcript {
     fn clean(&mut self, bytes: usize) {
         render(&String::from_utf8_lossy(&self.raw[..bytes]), &mut self.text);
         self.raw.drain(..bytes);
+        self.cleaned += bytes;
         if self.text.len() > 3 * KEPT {
-            self.evict(self.text.floor_char_boundary(self.text.len() - KEPT));
+            let excess = self.text.floor_char_boundary(self.text.len() - KEPT);
+            // A report's head is taken from the first text to leave, so that must not be a scrap.
+            let is_small = self.overflow.is_none() && self.text.len() - self.reported < 2 * KEPT;
+            self.evict(if is_small { excess.min(self.reported) } else { excess });
         }
     }
 
     /// Moves the start of `text` out of memory.
     fn evict(&mut self, bytes: usize) {
-        let bytes = match self.text.len() - self.reported {
-            unreported if unreported < 2 * KEPT && self.overflow.is_none() => bytes.min(self.reported),
-            _ => bytes,
-        };
         let leaving = &self.text[self.reported.min(bytes)..bytes];
         if !leaving.is_empty() {
             let head = || leaving[..leaving.floor_char_boundary(KEPT)].to_owned();
@@ -136,9 +140,11 @@ impl Transcript {
     /// Counts raw output and drops it.
     fn skip(&mut self, bytes: usize) {
         self.evict(self.text.len());
-        if let Some(overflow) = &mut self.overflow {
-            overflow.bytes += bytes;
-            overflow.lines += count_lines(&self.raw[..bytes]);
+        let overflow = self.overflow.get_or_insert_default();
+        overflow.bytes += bytes;
+        overflow.lines += count_lines(&self.raw[..bytes]);
+        if let Some(saved) = &mut self.saved {
+            saved.seal();
         }
         self.raw.drain(..bytes);
     }

@@ -25,6 +25,8 @@ const LINGER: Duration = Duration::from_millis(20);
 const GRACE: Duration = Duration::from_millis(50);
 /// A process stuck in the kernel is not waited for past this.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// How much memory is kept on each side of the keeper's stack frames and its thread's storage.
+const SPARED: usize = 256 << 10;
 /// Where the keeper holds its end of the socket, once everything else is closed.
 const LIFELINE: RawFd = 0;
 
@@ -95,7 +97,6 @@ impl Charge {
             libc::sigaddset(&mut exits, libc::SIGCHLD);
             (command, libc::signalfd(-1, &exits, libc::SFD_NONBLOCK))
         };
-        shed_memory();
         let status = Family { command, status: None, exits }.outlast();
         send(status);
         // SAFETY: it skips the exit handlers, which belong to Tiller.
@@ -112,6 +113,11 @@ struct Family {
 
 impl Family {
     fn outlast(mut self) -> c_int {
+        // Many commands are over before the memory would be given back.
+        self.sleep(Some(LIFELINE), 5);
+        if self.reap() {
+            shed_memory();
+        }
         while self.reap() && self.status.is_none() && !self.sleep(Some(LIFELINE), -1) {}
         let status = self.status;
         if status.is_some() {
@@ -217,9 +223,16 @@ fn shed_memory() {
         let scratch = name == "[heap]" || name.starts_with("[anon:") || (name.is_empty() && start != end_of_file);
         if name.starts_with('/') {
             end_of_file = end;
-        } else if scratch && access == Some("rw-p") && !in_use.iter().any(|used| (start..end).contains(used)) {
-            // SAFETY: from here on the keeper reads only its stack, its thread's storage and the data of libraries.
-            unsafe { libc::madvise(std::ptr::without_provenance_mut(start), end - start, libc::MADV_DONTNEED) };
+        } else if scratch && access == Some("rw-p") {
+            // The system joins neighbouring mappings, so one that is in use may also hold a large allocation.
+            let used = in_use.iter().filter(|used| (start..end).contains(used)).map(|used| used - used % SPARED);
+            let spared_from = used.clone().min().map_or(end, |used| used.saturating_sub(SPARED));
+            let spared_to = used.max().map_or(end, |used| used.saturating_add(2 * SPARED));
+            for (start, end) in [(start, spared_from), (spared_to, end)].into_iter().filter(|(start, end)| start < end)
+            {
+                // SAFETY: the keeper goes on to read only its stack, its thread's storage and the data of libraries.
+                unsafe { libc::madvise(std::ptr::without_provenance_mut(start), end - start, libc::MADV_DONTNEED) };
+            }
         }
     });
 }

@@ -23,7 +23,8 @@ use crate::launch::Invocation;
 pub(crate) struct Switch(UnixStream);
 
 pub(crate) struct Tree {
-    keeper: tokio::process::Child,
+    /// Never waited for, so that its own exit delays nothing. tokio reaps it once this is dropped.
+    _keeper: tokio::process::Child,
     lifeline: tokio::net::UnixStream,
     /// What the keeper has sent: the command's process id, then its status.
     heard: Vec<u8>,
@@ -40,7 +41,7 @@ pub(crate) fn start(mut command: Command, invocation: &Invocation) -> io::Result
     unsafe { command.pre_exec(move || Err(charge.keep())) };
     let mut keeper = command.spawn()?;
     let stdin = keeper.stdin.take();
-    Ok((Tree { keeper, lifeline, heard: Vec::new(), switch: own_switch }, switch, stdin))
+    Ok((Tree { _keeper: keeper, lifeline, heard: Vec::new(), switch: own_switch }, switch, stdin))
 }
 
 impl Switch {
@@ -63,8 +64,9 @@ impl Tree {
 
     /// Waits until no process of the tree is left. It can be cancelled and called again.
     pub(crate) async fn gone(&mut self) -> Exit {
-        let _ = self.lifeline.read_to_end(&mut self.heard).await;
-        let _ = self.keeper.wait().await;
+        while self.heard.len() < size_of::<[i32; 2]>()
+            && matches!(self.lifeline.read_buf(&mut self.heard).await, Ok(1..))
+        {}
         let mut words = self.heard.as_chunks().0.iter().map(|&word| i32::from_ne_bytes(word));
         match (words.next(), words.next()) {
             (_, Some(keeper::STOPPED)) => Exit::Stopped,

@@ -106,6 +106,18 @@ async fn a_flood_keeps_its_ends_and_a_capped_file() {
 }
 
 #[tokio::test]
+async fn a_flood_of_control_characters_is_cut_like_any_other() {
+    let report = said("echo first; head -c 30000000 /dev/zero; echo last").await;
+    assert!(report.starts_with("first\n[") && report.ends_with("]\nlast\n"), "{report}");
+}
+
+#[tokio::test]
+async fn a_finished_command_leaves_no_zombie() {
+    let keeper = Path::new("/proc").join(said("echo $PPID").await.trim());
+    eventually(|| !keeper.exists()).await;
+}
+
+#[tokio::test]
 async fn each_report_holds_only_what_is_new_and_short_output_makes_no_file() {
     let folder = tempfile::tempdir().unwrap();
     let saved = folder.path().join("saved");
