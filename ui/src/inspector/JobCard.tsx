@@ -1,9 +1,9 @@
 // A background command: its state, its output, and the ways to feed and stop it.
-import { Square, SquareTerminal } from "lucide-react";
+import { SquareTerminal } from "lucide-react";
 import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { attempt } from "../app/notice";
-import { IconButton } from "../controls/Button";
+import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { useUnfolded } from "../controls/Fold";
 import { LineForm } from "../controls/LineForm";
@@ -30,11 +30,14 @@ export function JobCard({ session, job: { id, command, exit } }: { session: stri
         <small>{t("jobs.name", { id })}</small>
         <small className={`grow ${tone}`}>{exit ? exitText(exit) : t("calls.running")}</small>
         {exit === null && (
-          <IconButton
-            icon={Square}
-            label={t("jobs.stop", { id })}
+          <Button
+            tone="link"
+            className="stop-job"
+            aria-label={t("jobs.stop", { id })}
             onClick={() => attempt(() => call("jobs.stop", job))}
-          />
+          >
+            {t("common.stop")}
+          </Button>
         )}
       </div>
       {open && <JobOutput job={job} running={exit === null} />}

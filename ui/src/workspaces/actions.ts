@@ -4,7 +4,7 @@ import { attempt, showNotice } from "../app/notice";
 import { go, usePlace } from "../app/place";
 import type { Workspace } from "../generated/protocol";
 import { call, pickFolder } from "../host";
-import { loadWorkspaces, newestFirst, useWorkspaces } from "./store";
+import { loadWorkspaces, newestFirst, sessionLimit, useWorkspaces } from "./store";
 
 export function openFolder(path: string): Promise<void> {
   return attempt(async () => {
@@ -36,12 +36,17 @@ export function removeWorkspace({ path, name, exists }: Workspace) {
   });
 }
 
-/** Keeps the current place if its workspace is still listed; otherwise goes to the latest work. */
+/** Keeps the current place if it still exists; otherwise goes to the latest work. */
 export function settlePlace() {
-  const { workspaces, sessions } = useWorkspaces.getState();
+  const state = useWorkspaces.getState();
+  const { workspaces, sessions } = state;
   const listed = (path?: string) => workspaces.some((workspace) => workspace.path === path);
   const { place } = usePlace.getState();
-  if (listed(place?.workspace) && (place?.type !== "session" || sessions[place.session])) return;
+  if (place && listed(place.workspace)) {
+    const loaded = Object.values(sessions).filter((session) => session.workspace === place.workspace);
+    // An old session can lie beyond those that are loaded.
+    if (place.type === "new" || sessions[place.session] || loaded.length > sessionLimit(state, place.workspace)) return;
+  }
 
   const newest = newestFirst(sessions).find((session) => listed(session.workspace));
   const [first] = workspaces;
