@@ -18,6 +18,8 @@ const PARSE_DEADLINE: Duration = Duration::from_secs(10);
 /// How much is parsed between checks of the limits.
 const STEP_BYTES: usize = 2048;
 
+const TOO_COMPLEX: &str = "The page's HTML is too deeply nested or too complex. Download it with a shell command.";
+
 const NEVER_READ: &str = "script, style, template, svg, canvas, iframe, object, select, dialog, link, meta, \
     button[class*=copy i], button[id*=copy i], li:has(> a[hreflang][lang])";
 /// Hidden tabs and panels stay: documentation keeps the examples for other systems in them.
@@ -77,10 +79,16 @@ fn parse(mut html: &str) -> Result<Document, String> {
         document.errors.borrow_mut().clear();
         let too_deep = std::iter::successors(Some(document.root()), NodeRef::last_child).nth(MAX_DEPTH).is_some();
         if too_deep || document.tree.len() > MAX_NODES || began.elapsed() > PARSE_DEADLINE {
-            return Err("The page's HTML is too deeply nested or too complex. Download it with a shell command.".into());
+            return Err(TOO_COMPLEX.into());
         }
     }
-    Ok(parser.finish())
+    let document = parser.finish();
+    // Misplaced tags are moved off the path that was watched above.
+    let mut level = vec![document.root()];
+    for _ in 0..MAX_DEPTH {
+        level = level.iter().flat_map(|node| node.children_it(false)).collect();
+    }
+    if level.is_empty() { Ok(document) } else { Err(TOO_COMPLEX.into()) }
 }
 
 /// An image leaves its description. Its address is long, and cannot be fetched as text.

@@ -68,6 +68,8 @@ async fn endless_nesting_is_refused_and_deep_nesting_is_read() {
         assert!(text_of("text/html", tag.repeat(200_000)).await.unwrap_err().contains("nested"), "{tag}");
         assert!(text_of("text/html", tag.repeat(100) + "core").await.unwrap().contains("core"), "{tag}");
     }
+    let misplaced = format!("<table>{}", "<span>".repeat(1000));
+    assert!(text_of("text/html", misplaced).await.unwrap_err().contains("nested"));
 }
 
 #[tokio::test]
