@@ -1,0 +1,46 @@
+//! What can be told of a repository from its files alone: where it is, its branch and its size.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+pub(super) struct Checkout {
+    /// The folder that holds `.git`.
+    pub top: PathBuf,
+    git_folder: PathBuf,
+}
+
+impl Checkout {
+    pub(super) fn around(folder: &Path) -> Option<Self> {
+        dunce::canonicalize(folder).ok()?.ancestors().find_map(|top| {
+            let marker = top.join(".git");
+            // In a linked worktree or a submodule, `.git` is a file that names the folder.
+            let git_folder = match first_line(&marker) {
+                Some(line) => top.join(line.strip_prefix("gitdir:")?.trim()),
+                None => marker,
+            };
+            git_folder.join("HEAD").is_file().then(|| Self { top: top.to_owned(), git_folder })
+        })
+    }
+
+    pub(super) fn branch(&self) -> Option<String> {
+        let head = first_line(&self.git_folder.join("HEAD"))?;
+        match head.strip_prefix("ref: refs/heads/") {
+            // What a reftable repository keeps there for older tools.
+            Some(".invalid") => None,
+            Some(name) => Some(process::plain(name).into_owned()),
+            None => head.get(..7).filter(|_| head.bytes().all(|byte| byte.is_ascii_hexdigit())).map(str::to_owned),
+        }
+    }
+
+    pub(super) fn index_bytes(&self) -> u64 {
+        self.git_folder.join("index").metadata().map_or(0, |index| index.len())
+    }
+}
+
+fn first_line(path: &Path) -> Option<String> {
+    let mut text = String::new();
+    // Opening a pipe would block.
+    path.is_file().then(|| File::open(path).ok())??.take(4096).read_to_string(&mut text).ok()?;
+    text.lines().next().map(|line| line.trim_end().to_owned())
+}
