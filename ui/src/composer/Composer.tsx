@@ -93,13 +93,7 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
               event.preventDefault();
               if (sendable) void send();
             }}
-            onPaste={(event) => {
-              // Office programs put a picture of the copied text beside it; the text is what was meant.
-              const { files: pasted, types } = event.clipboardData;
-              if (pasted.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
-              event.preventDefault();
-              void files.attach([...pasted]);
-            }}
+            onPaste={files.onPaste}
           />
         </div>
         <div className="composer-bar">

@@ -1,5 +1,5 @@
 // Puts files into a draft, from the picker, a drop or the clipboard.
-import { useCallback, useEffect, useState } from "react";
+import { type ClipboardEvent, useCallback, useEffect, useState } from "react";
 import type { AddAttachment, TillerError } from "../generated/protocol";
 import { call, watchDrops } from "../host";
 import { toError } from "../host/requests";
@@ -22,6 +22,13 @@ function pasted(file: File): Promise<AddAttachment> {
     };
     reader.readAsDataURL(file);
   });
+}
+
+async function clipboardImages(): Promise<File[]> {
+  const images = (await navigator.clipboard.read()).filter(
+    ({ types }) => types.includes("image/png") && !types.includes("text/plain"),
+  );
+  return Promise.all(images.map(async (image) => new File([await image.getType("image/png")], "image.png")));
 }
 
 export function useAttach(owner: string) {
@@ -51,5 +58,25 @@ export function useAttach(owner: string) {
     [owner],
   );
   useEffect(() => watchDrops(setHovering, attach), [attach]);
-  return { attach, attaching: pending > 0, hovering, error, clearError: () => setError(null) };
+
+  const onPaste = (event: ClipboardEvent) => {
+    const { files, types } = event.clipboardData;
+    const hasText = types.includes("text/plain");
+    // Office programs put a picture of the copied text beside it; the text is what was meant.
+    if (hasText && (files.length === 0 || types.includes("text/html"))) return;
+    if (files.length > 0) {
+      event.preventDefault();
+      void attach([...files]);
+    } else {
+      // WebKitGTK's event can be empty whatever the clipboard holds, so the paste goes ahead and the clipboard is read.
+      // If that changed the text, then text was meant: a middle click, for one, pastes the selection instead.
+      const { text } = draftOf(owner);
+      const noTextCame = () => draftOf(owner).text === text;
+      clipboardImages().then(
+        (images) => noTextCame() && attach(images),
+        (thrown) => noTextCame() && setError(toError(thrown)),
+      );
+    }
+  };
+  return { attach, onPaste, attaching: pending > 0, hovering, error, clearError: () => setError(null) };
 }
