@@ -46,6 +46,9 @@ pub(super) fn read(reader: &mut impl BufRead) -> Option<Incoming> {
 /// An error means that the connection is over, by accident or by script.
 pub(super) fn write(mut stream: &TcpStream, outgoing: &Outgoing, delivery: &Delivery) -> io::Result<()> {
     sleep(delivery.delay);
+    if delivery.hangs_up {
+        return Err(io::ErrorKind::ConnectionAborted.into());
+    }
     let Outgoing { status, content_type, frames } = outgoing;
     let mut head =
         format!("HTTP/1.1 {status} Scripted\r\ncontent-type: {content_type}\r\ntransfer-encoding: chunked\r\n");

@@ -45,6 +45,7 @@ pub(super) struct Delivery {
     pub(super) chunk_sizes: Vec<usize>,
     pub(super) cut_after: Option<usize>,
     pub(super) stalls: bool,
+    pub(super) hangs_up: bool,
 }
 
 impl Step {
@@ -69,6 +70,11 @@ impl Step {
     /// These very bytes, whatever the protocol.
     pub fn raw(status: u16, body: impl Into<String>) -> Self {
         Self { source: Source::Raw(status, body.into()), ..Self::default() }
+    }
+
+    /// Closes the connection without a response.
+    pub fn hang_up() -> Self {
+        Self { delivery: Delivery { hangs_up: true, ..Delivery::default() }, ..Self::default() }
     }
 
     /// Decides when the request comes. It may block, and other requests are served meanwhile.

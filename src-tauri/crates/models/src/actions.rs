@@ -83,28 +83,40 @@ impl ActionReader {
         self.filter(&mut draft.news);
         let raw = self.raw.as_str();
         draft.pieces.retain(|piece| piece.sort != Sort::Text);
-        let action = self.cursor.is_none().then(|| find_action(raw)).flatten();
-        let message = match (&action, self.cursor) {
-            (_, Some(cursor)) => self.shown.clone() + &stray_ending(&raw[cursor..], draft.hit_limit),
-            (Some((_, action)), _) if action["type"] == "final" => match &action["message"] {
-                Value::String(message) => message.clone(),
-                other => other.to_string(),
-            },
-            (Some((start, _)), _) => prose(&raw[..*start]).into(),
-            (None, _) => raw[..garbled_start(raw).map_or(raw.len(), |start| prose(&raw[..start]).len())].into(),
+        let (message, call) = match self.cursor {
+            Some(cursor) => (self.shown.clone() + &stray_ending(&raw[cursor..], draft.hit_limit), None),
+            None => interpret(raw, !tools.is_empty()),
         };
         draft.latest(Sort::Text).text.push_str(&self.shown);
         draft.text(&message[self.shown.len()..]);
-        match (action, garbled_start(raw).filter(|_| self.cursor.is_none())) {
-            (Some((_, action)), _) if action["type"] == "final" => {}
-            (Some((_, action)), _) => {
-                let tool = action["tool"].as_str().unwrap_or_default();
-                draft.call("", tool, &action["arguments"].to_string());
+        match call {
+            Some(Attempt::Parsed(action)) => {
+                draft.call("", action["tool"].as_str().unwrap_or_default(), &action["arguments"].to_string());
             }
-            (None, Some(start)) => draft.garbled_call(&raw[start..], tools),
-            (None, None) => {}
+            Some(Attempt::Garbled(raw)) => draft.garbled_call(raw, tools),
+            None => {}
         }
     }
+}
+
+/// A model's attempt to call a tool.
+enum Attempt<'a> {
+    Parsed(Value),
+    Garbled(&'a str),
+}
+
+/// The text for the user, and the call if there is one. A reply that is no action at all is an answer.
+fn interpret(raw: &str, has_tools: bool) -> (String, Option<Attempt<'_>>) {
+    let (start, attempt) = match (find_action(raw), garbled_start(raw)) {
+        (Some((_, action)), _) if action["type"] == "final" => {
+            let message = &action["message"];
+            return (message.as_str().map_or_else(|| message.to_string(), String::from), None);
+        }
+        (Some((start, action)), _) if has_tools => (start, Attempt::Parsed(action)),
+        (None, Some(start)) if has_tools => (start, Attempt::Garbled(&raw[start..])),
+        _ => return (raw.into(), None),
+    };
+    (prose(&raw[..start]).into(), Some(attempt))
 }
 
 /// Just inside the quote, when the reply opens as a final action.

@@ -39,7 +39,7 @@ impl Address {
         root.set_fragment(None);
         let mut address = Self { protocol, root };
         let path = address.root_path();
-        address.root.set_path(&path);
+        address.root.set_path(path.trim_end_matches('/'));
         Ok(address)
     }
 

@@ -133,7 +133,10 @@ impl Draft {
                 Sort::Call => PartContent::Call(Call {
                     id: std::iter::repeat_with(fastrand::alphanumeric).take(CALL_ID_LENGTH).collect(),
                     tool,
-                    input: if cut == Some(index) { text.into() } else { input(text) },
+                    input: match input(&text) {
+                        Some(input) if cut != Some(index) || input.is_string() => input,
+                        _ => text.into(),
+                    },
                 }),
             },
             replay: (!replay.is_empty()).then_some(Value::Object(replay)),
@@ -142,7 +145,8 @@ impl Draft {
     }
 }
 
-fn input(arguments: String) -> Value {
+/// An object, or the text inside a JSON string.
+fn input(arguments: &str) -> Option<Value> {
     /// The log nests a call several levels down, and JSON is read back only to a depth of 128.
     const MAX_DEPTH: usize = 64;
     fn depth(value: &Value) -> usize {
@@ -152,9 +156,9 @@ fn input(arguments: String) -> Value {
             _ => 0,
         }
     }
-    match serde_json::from_str(if arguments.trim().is_empty() { "null" } else { &arguments }) {
-        Ok(Value::Null) => Value::Object(Map::new()),
-        Ok(value @ (Value::Object(_) | Value::String(_))) if depth(&value) <= MAX_DEPTH => value,
-        _ => arguments.into(),
+    match serde_json::from_str(if arguments.trim().is_empty() { "null" } else { arguments }).ok()? {
+        Value::Null => Some(Value::Object(Map::new())),
+        value @ (Value::Object(_) | Value::String(_)) if depth(&value) <= MAX_DEPTH => Some(value),
+        _ => None,
     }
 }

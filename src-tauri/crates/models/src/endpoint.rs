@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use protocol::{Error, Profile, Protocol, Result};
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Method, Response};
+use reqwest::{Client, Response};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use tokio::time::timeout;
@@ -65,19 +65,27 @@ impl Endpoint {
         let client = self.client.get_or_init(|| net::client(&url).map_err(|error| net::root_cause(&error)));
         let client = client.as_ref().map_err(|cause| Failure::new(Kind::Unreachable, cause))?;
         let mut request = match body {
-            Some(body) => client.request(Method::POST, url).header(CONTENT_TYPE, "application/json").body(body),
+            Some(body) => client.post(url).header(CONTENT_TYPE, "application/json").body(body),
             None => client.get(url),
         };
         if let Some(purpose) = purpose {
             request = request.header("x-tiller-purpose", purpose);
         }
-        let sent = timeout(self.idle_timeout, request.headers(self.headers.clone()).send());
+        let request = request.headers(self.headers.clone());
+        // A pooled connection may be closed just as it is used again, as llama.cpp's are after a stream.
+        let spare = request.try_clone().filter(|_| self.has_answered());
+        let sent = timeout(self.idle_timeout, async {
+            match (request.send().await, spare) {
+                (Err(error), Some(spare)) if !error.is_connect() => spare.send().await,
+                (outcome, _) => outcome,
+            }
+        });
         let mut response = sent.await.map_err(|_| silence(self.idle_timeout))?.map_err(|error| {
-            let is_absent = error.is_connect() || !self.has_answered();
-            let mut failure =
-                Failure::new(if is_absent { Kind::Unreachable } else { Kind::Cut }, net::root_cause(&error));
-            failure.is_final = error.is_timeout() && !self.has_answered();
-            failure
+            let kind = if error.is_connect() || !self.has_answered() { Kind::Unreachable } else { Kind::Cut };
+            Failure {
+                is_final: error.is_timeout() && !self.has_answered(),
+                ..Failure::new(kind, net::root_cause(&error))
+            }
         })?;
         self.has_answered.store(true, Ordering::Relaxed);
         if response.status().is_success() {

@@ -145,7 +145,7 @@ impl Failure {
 
     fn meaning(&self, has_key: bool) -> (ErrorCode, &'static str, String) {
         let edit = |step: &str| format!("{step} in Settings, or with `tiller models edit`.");
-        let later = |step: &str| format!("{step}, then continue the session (`tiller run --resume latest`).");
+        let later = |step: &str| format!("{step}, then try again. `tiller run --resume latest` continues a run.");
         let switch = "choose another model in Settings or with --model";
         let lower = self.words.to_lowercase();
         let says = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));

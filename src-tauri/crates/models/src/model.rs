@@ -138,8 +138,8 @@ impl Model {
         let body_bytes = body.len();
         let url = self.endpoint.address.generate(&self.profile.model);
         let mut response = self.endpoint.send(url, Some(body), request.purpose).await?;
-        let mut stream =
-            Stream::new(self.profile.protocol, request.tools, request.max_output, self.uses_actions(request));
+        let as_actions = self.profile.tool_calls == ToolCalls::Json;
+        let mut stream = Stream::new(self.profile.protocol, request.tools, request.max_output, as_actions);
         let mut first_output = None;
         let mut deadline = None;
         loop {
@@ -187,11 +187,6 @@ impl Model {
             context_window: self.limits().context_window,
             allow,
         })
-    }
-
-    /// A request without tools is answered in plain text in either mode.
-    fn uses_actions(&self, request: &Request) -> bool {
-        self.profile.tool_calls == ToolCalls::Json && !request.tools.is_empty()
     }
 
     fn listing(&self) -> &Listing {

@@ -173,6 +173,14 @@ impl Chunks {
             (is_renamed && !function.name.is_empty())
                 || (may_restart && serde_json::from_str::<IgnoredAny>(&earlier.text).is_ok())
         };
+        // Some servers end a call by sending all of it again, and it must not run twice.
+        let is_echo = |call: &OpenCall| {
+            let is_same_call = function.name.is_empty() || (!call.id.is_empty() && call.id == *delta.id);
+            is_same_call && arguments.ends_with('}') && draft.pieces[call.piece].text == arguments
+        };
+        if known.is_some_and(is_echo) {
+            return Ok(());
+        }
         let known = known.map(|call| call.piece);
         let index = known.filter(|piece| !is_over(piece)).unwrap_or_else(|| {
             let earlier_tool = known.filter(|_| function.name.is_empty()).map(|piece| draft.pieces[piece].tool.clone());

@@ -48,7 +48,7 @@ struct Message<'a> {
 #[serde(rename_all = "camelCase")]
 struct Part<'a> {
     #[serde(flatten)]
-    data: Data<'a>,
+    data: Payload<'a>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     thought: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,7 +57,7 @@ struct Part<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum Data<'a> {
+enum Payload<'a> {
     Text(&'a str),
     InlineData {
         mime_type: &'a str,
@@ -73,7 +73,7 @@ enum Data<'a> {
         call: Named<'a>,
         response: Response<'a>,
         #[serde(skip_serializing_if = "Option::is_none")]
-        parts: Option<Box<[Data<'a>; 1]>>,
+        parts: Option<Box<[Payload<'a>; 1]>>,
     },
 }
 
@@ -111,7 +111,7 @@ pub(in crate::wire) fn body(prompt: &Prompt, conversation: &Conversation) -> Vec
     let content = Content {
         system_instruction: conversation
             .system
-            .map(|text| Message { role: None, parts: vec![plain(Data::Text(text))] }),
+            .map(|text| Message { role: None, parts: vec![plain(Payload::Text(text))] }),
         tools: (!conversation.tools.is_empty()).then(|| [Tools { function_declarations: declarations.collect() }]),
         contents: contents.collect(),
     };
@@ -146,12 +146,12 @@ fn thinking(prompt: &Prompt) -> Option<Value> {
     }
 }
 
-fn plain(data: Data) -> Part {
+fn plain(data: Payload) -> Part {
     Part { data, thought: false, thought_signature: None }
 }
 
-fn picture(image: &Image) -> Data<'_> {
-    Data::InlineData { mime_type: &image.media_type, data: &image.base64 }
+fn picture(image: &Image) -> Payload<'_> {
+    Payload::InlineData { mime_type: &image.media_type, data: &image.base64 }
 }
 
 /// A call is named by an id only if the server gave it one.
@@ -161,7 +161,7 @@ fn named<'a>(call: &'a Invocation) -> Named<'a> {
 
 fn user<'a>(shown: &'a Shown) -> Part<'a> {
     plain(match shown {
-        Shown::Text(text) => Data::Text(text),
+        Shown::Text(text) => Payload::Text(text),
         Shown::Image(image) => picture(image),
     })
 }
@@ -169,11 +169,11 @@ fn user<'a>(shown: &'a Shown) -> Part<'a> {
 fn model<'a>(said: &'a [Said], mut stand_in: Option<&'static str>) -> Vec<Part<'a>> {
     let part = |said: &'a Said| {
         let (data, thought_signature) = match said {
-            Said::Text(text, kept) => (Data::Text(text), kept.text(replay::SIGNATURE)),
+            Said::Text(text, kept) => (Payload::Text(text), kept.text(replay::SIGNATURE)),
             // An unsigned thought is only a summary for people.
-            Said::Thinking(text, kept) => (Data::Text(text), Some(kept.text(replay::SIGNATURE)?)),
+            Said::Thinking(text, kept) => (Payload::Text(text), Some(kept.text(replay::SIGNATURE)?)),
             Said::Call(call) => (
-                Data::FunctionCall { call: named(call), args: call.arguments },
+                Payload::FunctionCall { call: named(call), args: call.arguments },
                 call.replay.text(replay::SIGNATURE).or(stand_in.take()),
             ),
         };
@@ -183,7 +183,7 @@ fn model<'a>(said: &'a [Said], mut stand_in: Option<&'static str>) -> Vec<Part<'
 }
 
 fn result<'a>(outcome: &'a Outcome) -> Part<'a> {
-    plain(Data::FunctionResponse {
+    plain(Payload::FunctionResponse {
         call: named(&outcome.call),
         response: if outcome.is_error { Response::Error(&outcome.text) } else { Response::Output(&outcome.text) },
         parts: outcome.image.map(|image| Box::new([picture(image)])),
