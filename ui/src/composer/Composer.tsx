@@ -93,7 +93,7 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
               event.preventDefault();
               if (sendable) void send();
             }}
-            onPaste={files.onPaste}
+            {...files.pasting}
           />
         </div>
         <div className="composer-bar">

@@ -1,5 +1,5 @@
 // Puts files into a draft, from the picker, a drop or the clipboard.
-import { type ClipboardEvent, useCallback, useEffect, useState } from "react";
+import { type ClipboardEvent, type MouseEvent, useCallback, useEffect, useRef, useState } from "react";
 import type { AddAttachment, TillerError } from "../generated/protocol";
 import { call, watchDrops } from "../host";
 import { toError } from "../host/requests";
@@ -7,6 +7,7 @@ import { draftOf, editDraft, sameAttachment } from "./drafts";
 
 /** The host's limit, checked here too so that a huge paste is never read into memory. */
 const MAX_BYTES = 32 * 1024 * 1024;
+const MIDDLE_CLICK_MS = 500;
 
 function pasted(file: File): Promise<AddAttachment> {
   return new Promise((resolve, reject) => {
@@ -59,6 +60,11 @@ export function useAttach(owner: string) {
   );
   useEffect(() => watchDrops(setHovering, attach), [attach]);
 
+  // A middle click pastes the selection. Reading the clipboard then would stop the page to ask for permission.
+  const middleClickAt = useRef(Number.NEGATIVE_INFINITY);
+  const noteMiddleClick = (event: MouseEvent) => {
+    if (event.button === 1) middleClickAt.current = event.timeStamp;
+  };
   const onPaste = (event: ClipboardEvent) => {
     const { files, types } = event.clipboardData;
     const hasText = types.includes("text/plain");
@@ -67,16 +73,13 @@ export function useAttach(owner: string) {
     if (files.length > 0) {
       event.preventDefault();
       void attach([...files]);
-    } else {
+    } else if (event.timeStamp - middleClickAt.current > MIDDLE_CLICK_MS) {
       // WebKitGTK's event can be empty whatever the clipboard holds, so the paste goes ahead and the clipboard is read.
-      // If that changed the text, then text was meant: a middle click, for one, pastes the selection instead.
+      // A failed read matters only if no text came either.
       const { text } = draftOf(owner);
-      const noTextCame = () => draftOf(owner).text === text;
-      clipboardImages().then(
-        (images) => noTextCame() && attach(images),
-        (thrown) => noTextCame() && setError(toError(thrown)),
-      );
+      clipboardImages().then(attach, (thrown) => draftOf(owner).text === text && setError(toError(thrown)));
     }
   };
-  return { attach, onPaste, attaching: pending > 0, hovering, error, clearError: () => setError(null) };
+  const pasting = { onPaste, onMouseDown: noteMiddleClick, onMouseUp: noteMiddleClick };
+  return { attach, pasting, attaching: pending > 0, hovering, error, clearError: () => setError(null) };
 }
