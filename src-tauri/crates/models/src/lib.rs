@@ -19,6 +19,7 @@ mod stream;
 mod think_tags;
 mod trial;
 mod turns;
+mod usage;
 mod wire;
 
 pub use catalog::Limits;

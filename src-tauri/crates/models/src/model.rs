@@ -1,14 +1,15 @@
 //! A model that can be asked for replies: one attempt, and the attempts after a failure.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use protocol::{Price, Profile, Progress, Reply, Result, Retry, ToolCalls, Usage};
+use protocol::{Price, Profile, Progress, Reply, Result, Retry, ToolCalls};
 use secrecy::SecretString;
 
 use crate::allowance::{self, Allowances};
 use crate::catalog::{self, Limits, Listing};
-use crate::draft::{Draft, Stage};
+use crate::draft::Stage;
 use crate::endpoint::{self, Endpoint};
 use crate::failure::Failure;
 use crate::family::Family;
@@ -16,14 +17,15 @@ use crate::profile::{check_profile, invalid};
 use crate::request::Request;
 use crate::retry::{self, Patience};
 use crate::stream::Stream;
+use crate::usage;
 use crate::wire::{self, Prompt};
 
 /// How long a whole reply waits for the usage that may follow it.
 const USAGE_GRACE: Duration = Duration::from_secs(3);
 /// How long an ended stream waits for the end of its body, without which the connection cannot be used again.
 const DRAIN_GRACE: Duration = Duration::from_millis(100);
-const BYTES_PER_TOKEN: usize = 4;
-const TOKENS_PER_IMAGE: usize = 1_500;
+const TRUNCATED: &str = "The server seems to have dropped part of the prompt. Set the profile's context window to what \
+    the server allows. For Ollama, use the protocol ollama_native_chat, which sets the window itself.";
 
 pub struct Model {
     profile: Profile,
@@ -32,6 +34,7 @@ pub struct Model {
     pub(crate) endpoint: Endpoint,
     listing: OnceLock<Listing>,
     allowances: Mutex<Allowances>,
+    has_warned_of_truncation: AtomicBool,
 }
 
 pub(crate) struct Answer {
@@ -48,6 +51,7 @@ impl Model {
             endpoint: Endpoint::new(&profile, key, idle_timeout)?,
             listing: OnceLock::new(),
             allowances: Mutex::default(),
+            has_warned_of_truncation: AtomicBool::new(false),
             profile,
         })
     }
@@ -160,7 +164,10 @@ impl Model {
         }
         let is_streamed = stream.is_streamed();
         let draft = stream.finish(progress)?;
-        let usage = usage(&draft, request, body_bytes);
+        let usage = usage::complete(&draft, request, body_bytes);
+        if usage::suggests_truncation(usage, request) && !self.has_warned_of_truncation.swap(true, Ordering::Relaxed) {
+            progress(Progress::Warning { message: TRUNCATED.into() });
+        }
         let duration = started.elapsed();
         let reply = Reply {
             stop: draft.stop(),
@@ -196,21 +203,4 @@ impl Model {
     fn allowances(&self) -> MutexGuard<'_, Allowances> {
         self.allowances.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// The server's counts, with an estimate for any that it left out.
-fn usage(draft: &Draft, request: &Request, body_bytes: usize) -> Usage {
-    let mut usage = draft.usage;
-    if usage.input == 0 {
-        let pictures = request.images().fold(0, |bytes, image| bytes + image.base64.len());
-        // Images that were left out of the body take nothing from it.
-        let (text, images) =
-            body_bytes.checked_sub(pictures).map_or((body_bytes, 0), |text| (text, request.images().count()));
-        usage.input = (text.div_ceil(BYTES_PER_TOKEN) + images * TOKENS_PER_IMAGE) as u64;
-    }
-    if usage.output == 0 {
-        let bytes: usize = draft.pieces.iter().map(|piece| piece.tool.len() + piece.text.len()).sum();
-        usage.output = bytes.div_ceil(BYTES_PER_TOKEN) as u64;
-    }
-    usage
 }

@@ -1,11 +1,11 @@
 //! The ways in which real servers bend their protocols.
 
 use proptest::prelude::*;
-use protocol::{ErrorCode, Protocol, StopReason, Usage};
+use protocol::{ErrorCode, Progress, Protocol, StopReason, Usage};
 use serde_json::{Value, json};
 use tiller_tests::model::Step;
 
-use crate::support::{Talk, events, gist, seeded};
+use crate::support::{Talk, events, gist, seeded, user};
 
 fn chat(deltas: impl IntoIterator<Item = Value>) -> Step {
     let chunks = deltas.into_iter().map(|delta| json!({ "choices": [{ "delta": delta }] }));
@@ -209,4 +209,24 @@ fn geminis_chunks_may_come_as_one_array_and_calls_without_ids_go_back_without() 
     let mut talk = Talk::new(Protocol::Gemini);
     assert_eq!(talk.ask([Step::raw(200, chunks.to_string())]).unwrap().usage.output, 32);
     assert_eq!(talk.json()["contents"][1]["parts"], json!([call]));
+}
+
+#[test]
+fn a_prompt_that_ollamas_compatible_routes_cut_in_silence_is_warned_of_once() {
+    let mut talk = Talk::new(Protocol::OpenAiChat);
+    talk.messages = vec![user(&"word ".repeat(10_000))];
+    let cut = || events([json!({ "choices": [{ "finish_reason": "stop" }], "usage": { "prompt_tokens": 4_096 } })]);
+    for (step, is_warned) in [(Step::text("All read."), false), (cut(), true), (cut(), false)] {
+        talk.ask([step]).unwrap();
+        assert_eq!(talk.progress.iter().any(|news| matches!(news, Progress::Warning { .. })), is_warned);
+    }
+}
+
+#[test]
+fn a_call_that_ollama_swallowed_leaves_an_empty_reply_and_a_valid_history() {
+    let mut talk = Talk::new(Protocol::Ollama);
+    let line = json!({ "message": { "content": "" }, "done": true, "done_reason": "stop", "eval_count": 25 });
+    let reply = talk.ask([Step::raw(200, line.to_string())]).unwrap();
+    assert_eq!((gist(&reply), reply.usage.output), (json!([]), 25));
+    talk.ask([]).unwrap();
 }
