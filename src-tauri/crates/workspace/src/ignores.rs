@@ -18,6 +18,9 @@ pub(crate) struct Ignores {
 impl Ignores {
     /// `None` when `folder` is itself ignored: whoever names such a folder wants what is in it.
     pub(crate) fn under(root: &Path, folder: &Path) -> Option<Self> {
+        if folder.ancestors().any(has_endless_rules) {
+            return None;
+        }
         let base = if is_within(root, folder) { root } else { folder };
         let repository =
             folder.ancestors().find_map(|top| Some(Self { top: top.into(), git_folder: Some(git_folder(top)?) }));
@@ -68,6 +71,11 @@ impl Ignores {
             }
         }
     }
+}
+
+/// Whether the folder's `.gitignore` is, or links to, a pipe or a device. Reading it might never end.
+pub(crate) fn has_endless_rules(folder: &Path) -> bool {
+    folder.join(".gitignore").metadata().is_ok_and(|rules| !rules.is_file() && !rules.is_dir())
 }
 
 fn add_rules(walker: &mut WalkBuilder, relative_to: &Path, file: &Path) {

@@ -1,7 +1,7 @@
 //! The `list` tool: one level of a folder, or every path that a glob matches.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs::{self, FileType},
     path::{Path, PathBuf},
     sync::Mutex,
@@ -57,21 +57,13 @@ impl Listing {
 
     fn report(mut self, scope: &Scope, mut notes: Vec<String>) -> Found {
         let mut page = Page::new(scope.budget);
-        let mut room = page.width();
-        let mut lines = BTreeSet::new();
-        for ((_, path), kind) in std::mem::take(&mut self.shallowest) {
-            let line = line(scope.root, &path, kind);
-            match room.checked_sub(line.len() + 1) {
-                Some(left) => {
-                    room = left;
-                    lines.insert((path, line));
-                }
-                None => {
-                    room = 0;
-                    self.leave_out(scope.path, &path);
-                }
-            }
+        let entries = std::mem::take(&mut self.shallowest).into_iter();
+        let mut lines: Vec<_> =
+            entries.map(|((_, path), kind)| (path.clone(), line(scope.root, &path, kind))).collect();
+        for (path, _) in lines.split_off(page.fitting(lines.iter().map(|(_, line)| line))) {
+            self.leave_out(scope.path, &path);
         }
+        lines.sort();
         for (_, line) in &lines {
             page.push(line);
         }

@@ -23,6 +23,11 @@ impl Page {
         self.budget.saturating_sub(NOTES + 1)
     }
 
+    /// How many of these lines, from the first, an empty page takes.
+    pub(crate) fn fitting<'a>(&self, lines: impl Iterator<Item = &'a String>) -> usize {
+        lines.scan(self.width(), |room, line| room.checked_sub(line.len() + 1).map(|left| *room = left)).count()
+    }
+
     /// Adds the line unless it does not fit.
     pub(crate) fn push(&mut self, line: &str) -> bool {
         let fits = self.text.len() + line.len() <= self.width();

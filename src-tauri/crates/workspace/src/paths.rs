@@ -93,7 +93,7 @@ fn follow(root: &Path, path: &Path) -> Result<PathBuf, Refusal> {
 fn is_foreign_share(root: &Path, path: &Path) -> bool {
     match path.components().next() {
         Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::UNC(..)) => {
-            !is_within(&Path::new(prefix.as_os_str()).join("\\"), root)
+            !is_within(Path::new(prefix.as_os_str()), root)
         }
         _ => false,
     }

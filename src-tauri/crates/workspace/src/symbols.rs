@@ -51,10 +51,11 @@ fn outline(scope: &Scope) -> Result<Found, Refusal> {
     };
     // A long outline loses its inner levels before it loses its end.
     let mut page = Page::new(scope.budget);
-    let up_to = |depth| all.iter().filter(move |definition| definition.depth <= depth).map(line);
-    let fits = |depth| up_to(depth).map(|line| line.len() + 1).sum::<usize>() <= page.width();
-    let depth = [usize::MAX, 2, 1].into_iter().find(|&depth| fits(depth)).unwrap_or(0);
-    let lines = up_to(depth).take_while(|line| page.push(line)).count();
+    let mut kept: Vec<_> = all.iter().enumerate().map(|(index, inner)| (inner.depth, index, line(inner))).collect();
+    kept.sort();
+    kept.truncate(page.fitting(kept.iter().map(|(_, _, line)| line)));
+    kept.sort_by_key(|&(_, index, _)| index);
+    let lines = kept.iter().take_while(|(_, _, line)| page.push(line)).count();
     if all.is_empty() {
         page.push("No definitions.");
     }
@@ -113,7 +114,8 @@ fn look_up(scope: &Scope, given: &str) -> Result<Found, Refusal> {
     }
     found.sort_by_cached_key(|(path, definition)| (!definition.in_outline, path.clone(), definition.first_line));
     let line = |(path, definition): &(PathBuf, Definition)| {
-        let owner = definition.owner.as_ref().map(|owner| format!(" (in {})", clip(owner, 60))).unwrap_or_default();
+        let unsaid = definition.owner.as_ref().filter(|owner| !definition.signature.contains(&format!("{owner}::")));
+        let owner = unsaid.map(|owner| format!(" (in {})", clip(owner, 60))).unwrap_or_default();
         format!("{}:{} {}{owner}", shown(scope.root, path), span(definition), definition.signature)
     };
     let mut page = Page::new(scope.budget);

@@ -5,7 +5,7 @@ use std::{
     fs::{self, FileType},
     hash::{BuildHasher, RandomState},
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Mutex, mpsc},
 };
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -13,7 +13,7 @@ use ignore::{WalkBuilder, WalkState};
 
 use crate::{
     Refusal,
-    ignores::Ignores,
+    ignores::{Ignores, has_endless_rules},
     is_secret,
     page::{clip, counted, shown},
     paths::{below, follow_folders},
@@ -114,7 +114,16 @@ impl Scope<'_> {
             Some(ignores) => ignores.walker(self.path),
             None => WalkBuilder::new(self.path).standard_filters(false).clone(),
         };
-        walker.max_depth(max_depth).filter_entry(|entry| entry.file_name() != ".git");
+        let (avoid, avoided) = mpsc::channel();
+        let reads_rules = ignores.is_some();
+        walker.max_depth(max_depth).filter_entry(move |entry| {
+            let endless =
+                reads_rules && entry.file_type().is_some_and(|kind| kind.is_dir()) && has_endless_rules(entry.path());
+            if endless {
+                avoid.send(entry.path().to_owned()).ok();
+            }
+            !endless && entry.file_name() != ".git"
+        });
         if max_depth == Some(1) {
             walker.threads(1);
         }
@@ -140,6 +149,7 @@ impl Scope<'_> {
                 if (self.stopped)() { WalkState::Quit } else { WalkState::Continue }
             })
         });
+        avoided.try_iter().for_each(|folder| record(&folder, Err(Omission::Unreadable)));
 
         let Some(ignores) = ignores.filter(|_| !(self.stopped)()) else { return Ok(()) };
         let mut visit = visitor();

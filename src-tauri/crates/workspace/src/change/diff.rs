@@ -19,8 +19,10 @@ fn compare<'a>(old: &'a str, new: &'a str, context: usize) -> Result<Patch<'a>, 
     Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options))
 }
 
-/// The runs of lines that differ, as indexes into `old` and `new`.
-pub(super) fn changed_lines(old: &[&str], new: &[&str]) -> Result<Vec<(Range<usize>, Range<usize>)>, Refusal> {
+/// Lines that differ, as indexes into the old ones and the new.
+pub(super) type Run = (Range<usize>, Range<usize>);
+
+pub(super) fn changed_lines(old: &[&str], new: &[&str]) -> Result<Vec<Run>, Refusal> {
     if old.len() == 1 && new.len() == 1 {
         return Ok(vec![(0..1, 0..1)]);
     }

@@ -5,8 +5,11 @@ use std::ops::Range;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::diff::changed_lines;
+use super::diff::{Run, changed_lines};
 use crate::{Refusal, refusal::refuse, text};
+
+/// Keeps many replacements within one minified line from each scanning all of it.
+const MAX_ENDING_DISTANCE: usize = 4_000;
 
 pub(super) struct Document {
     bytes: Vec<u8>,
@@ -16,6 +19,7 @@ pub(super) struct Document {
     lossy: bool,
     /// Lines end in `\r` in the bytes, and in `\n` in the text.
     returns: bool,
+    first_ending: Option<&'static str>,
 }
 
 /// Text to put in place of a range of the document's text.
@@ -31,7 +35,8 @@ impl Document {
         let bom = Encoding::for_bom(&bytes).map_or(0, |(_, length)| length);
         let (decoded, lossy) = encoding.decode_with_bom_removal(&bytes);
         let returns = text::ends_lines_with_returns(&decoded);
-        Some(Self { text: text::with_line_feeds(decoded).into_owned(), bytes, encoding, bom, lossy, returns })
+        let text = text::with_line_feeds(decoded).into_owned();
+        Some(Self { first_ending: ending_near(&text, 0..text.len()), text, bytes, encoding, bom, lossy, returns })
     }
 
     pub(super) fn text(&self) -> &str {
@@ -42,10 +47,9 @@ impl Document {
         self.bytes
     }
 
-    /// The ending of the line at `offset`, or of the one before if it has none.
+    /// The ending of the line at `offset`, or else of the file's first.
     pub(super) fn ending_at(&self, offset: usize) -> Option<&'static str> {
-        let feed = self.text[offset..].find('\n').map(|at| offset + at).or_else(|| self.text[..offset].rfind('\n'))?;
-        Some(if self.text[..feed].ends_with('\r') { "\r\n" } else { "\n" })
+        ending_near(&self.text, offset..self.text.len().min(offset + MAX_ENDING_DISTANCE)).or(self.first_ending)
     }
 
     /// The least splices that turn `old` into `new`, where `range` has a line for each of `old`'s. A line that
@@ -155,10 +159,15 @@ impl Document {
     }
 }
 
+fn ending_near(text: &str, range: Range<usize>) -> Option<&'static str> {
+    let feed = range.start + memchr::memchr(b'\n', &text.as_bytes()[range])?;
+    Some(if text[..feed].ends_with('\r') { "\r\n" } else { "\n" })
+}
+
 /// How one text becomes another, line by line.
 pub(super) struct Rewrite<'a> {
     new: Vec<&'a str>,
-    changes: Vec<(Range<usize>, Range<usize>)>,
+    changes: Vec<Run>,
     /// For a file that has no line ending to copy.
     ending: &'static str,
 }

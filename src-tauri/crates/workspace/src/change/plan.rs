@@ -31,7 +31,10 @@ impl<'a> Plan<'a> {
         let mut places = 0;
         let step = self.alter(path, |document| {
             for (index, edit) in edits.iter().enumerate() {
-                places += edit.apply(document).map_err(|why| numbered("edit", index, edits.len(), why))?;
+                places += edit.apply(document).map_err(|why| match edits.len() {
+                    1 => why,
+                    count => Refusal(format!("edit {} of {count}: {why}", index + 1)),
+                })?;
             }
             Ok(())
         })?;
@@ -183,10 +186,6 @@ impl<'a> Plan<'a> {
         }
         Ok(())
     }
-}
-
-fn numbered(noun: &str, index: usize, count: usize, why: Refusal) -> Refusal {
-    if count == 1 { why } else { Refusal(format!("{noun} {} of {count}: {why}", index + 1)) }
 }
 
 fn unseen(name: &str, path: &Path, bytes: &[u8], seen: &Seen) -> Refusal {

@@ -81,7 +81,7 @@ impl Collector<'_> {
                     let end = node.end_position();
                     self.found.push(Definition {
                         owner: owner.or(outer.name).map(String::from),
-                        signature: signature(node, ancestors, source),
+                        signature: signature(node, ancestors, name, source),
                         first_line: lines_before + node.start_position().row + 1,
                         last_line: lines_before + end.row + usize::from(end.column > 0),
                         depth: outer.depth,
@@ -135,7 +135,7 @@ fn declarators(node: Node) -> impl Iterator<Item = Node> {
 fn name_of<'a>(node: Node, source: &'a str) -> Option<(Option<&'a str>, &'a str)> {
     let field = |name| node.child_by_field_name(name);
     let named = match node.kind() {
-        "impl_item" => field("type"),
+        "impl_item" => field("type").map(|outer| outer.child_by_field_name("type").unwrap_or(outer)),
         "const_element" => node.named_child(0),
         "function_expression" | "generator_function" => None,
         _ => {
@@ -152,7 +152,7 @@ fn name_of<'a>(node: Node, source: &'a str) -> Option<(Option<&'a str>, &'a str)
 }
 
 /// What comes before the body, on one line.
-fn signature(node: Node, ancestors: &[Node], source: &str) -> String {
+fn signature(node: Node, ancestors: &[Node], name: &str, source: &str) -> String {
     // `export const` belongs to the first name that it declares.
     let wrappers = ancestors.iter().rev().take_while(|outer| {
         let kind = outer.kind();
@@ -177,5 +177,8 @@ fn signature(node: Node, ancestors: &[Node], source: &str) -> String {
     kept.truncate(if is_header { usize::MAX } else { 1 });
     let words: Vec<_> = kept.iter().flat_map(|line| line.split_whitespace()).collect();
     let joined = words.join(" ").replace("( ", "(").replace(", )", ")").replace(" )", ")");
-    clip(joined.trim_end_matches([' ', '{', ':', ';', ',', '\\']), SIGNATURE_WIDTH).into_owned()
+    let header = joined.trim_end_matches([' ', '{', '(', '[', '=', ':', ';', ',', '\\']);
+    let header = clip(header, SIGNATURE_WIDTH);
+    // `typedef struct { … } name` has its name at the end.
+    if header.contains(name) { header.into_owned() } else { format!("{header} … {}", clip(name, SIGNATURE_WIDTH)) }
 }
