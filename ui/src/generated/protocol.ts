@@ -2,6 +2,7 @@
 
 export type Methods = {
   "settings.get": { params: Nothing, reply: Settings },
+  "settings.problems": { params: Nothing, reply: Array<TillerError> },
   "settings.set": { params: SetSetting, reply: Settings },
   "settings.set_web_search": { params: SetWebSearch, reply: Settings },
   "models.list": { params: ListModels, reply: Array<SavedModel> },
@@ -17,6 +18,7 @@ export type Methods = {
   "workspaces.remove": { params: Folder, reply: Workspace },
   "workspaces.analyze": { params: Folder, reply: Project },
   "sessions.list": { params: ListSessions, reply: Array<Session> },
+  "sessions.get": { params: SessionRef, reply: Session },
   "sessions.view": { params: SessionRef, reply: SessionView },
   "sessions.records": { params: ListRecords, reply: Array<LogRecord> },
   "sessions.run": { params: RunSession, reply: Session },
@@ -396,7 +398,7 @@ price?: Price, };
 /**
  * A run's passing state, which is never stored.
  */
-export type Progress = { "type": "text", text: string, } | { "type": "thinking", text: string, } | { "type": "output", call: string, text: string, } | { "type": "retrying" } & Retry | { "type": "compacting" } | { "type": "warning", message: string, } | { "type": "lost", error: TillerError, };
+export type Progress = { "type": "text", text: string, } | { "type": "thinking", text: string, } | { "type": "output", call: string, text: string, } | { "type": "retrying" } & Retry | { "type": "compacting" } | { "type": "awaiting", approval: Approval, } | { "type": "warning", message: string, } | { "type": "lost", error: TillerError, };
 
 /**
  * What a project is made of, and how it is built and tested.
@@ -524,7 +526,7 @@ held_elsewhere: boolean, };
 
 export type SetSetting = { 
 /**
- * A field of `Settings`, with dots for nested ones.
+ * A field of `Settings`, other than `web_search`.
  */
 key: string, 
 /**
@@ -561,7 +563,7 @@ effort: Effort | null, };
  */
 export type SetupChange = { model?: string, trust?: Trust, effort?: EffortChoice, };
 
-export type StopReason = "end" | "length";
+export type StopReason = "end" | "length" | "interrupted";
 
 export type SyntaxError = { line: number, message: string, };
 

@@ -9,8 +9,6 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A client for this address. It follows no redirect, since one could carry a key or a request to another host.
 pub fn client(url: &Url) -> reqwest::Result<reqwest::Client> {
-    // It fails only when a provider is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("tiller/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)

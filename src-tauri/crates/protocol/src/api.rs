@@ -11,6 +11,7 @@ macro_rules! for_each_method {
     ($apply:ident) => {
         $apply! {
             "settings.get" get_settings(Nothing) -> Settings;
+            "settings.problems" list_setting_problems(Nothing) -> Vec<Error>;
             "settings.set" set_setting(SetSetting) -> Settings;
             "settings.set_web_search" set_web_search(SetWebSearch) -> Settings;
 
@@ -29,6 +30,7 @@ macro_rules! for_each_method {
             "workspaces.analyze" analyze_workspace(Folder) -> Project;
 
             "sessions.list" list_sessions(ListSessions) -> Vec<Session>;
+            "sessions.get" get_session(SessionRef) -> Session;
             "sessions.view" view_session(SessionRef) -> SessionView;
             "sessions.records" list_records(ListRecords) -> Vec<Record>;
             "sessions.run" run_session(RunSession) -> Session;
@@ -59,7 +61,7 @@ pub struct Nothing {}
 
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct SetSetting {
-    /// A field of `Settings`, with dots for nested ones.
+    /// A field of `Settings`, other than `web_search`.
     pub key: String,
     /// As a person types it; null restores the default.
     pub value: Option<String>,
@@ -158,6 +160,21 @@ pub struct SetupChange {
     pub model: Option<String>,
     pub trust: Option<Trust>,
     pub effort: Option<EffortChoice>,
+}
+
+impl SetupChange {
+    pub fn applied_to(self, setup: &Setup) -> Setup {
+        let effort = match self.effort {
+            None => setup.effort,
+            Some(EffortChoice::Default) => None,
+            Some(EffortChoice::Level(effort)) => Some(effort),
+        };
+        Setup {
+            model: self.model.unwrap_or_else(|| setup.model.clone()),
+            trust: self.trust.unwrap_or(setup.trust),
+            effort,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, TS)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Error, Job, Record, Session, SessionId, Timestamp};
+use crate::{Approval, Error, Job, Record, Session, SessionId, Timestamp};
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Envelope {
@@ -53,6 +53,10 @@ pub enum Progress {
     /// The reply so far is void.
     Retrying(Retry),
     Compacting,
+    /// The run has come to a question that is in the log, perhaps from an earlier run. It may be sent more than once.
+    Awaiting {
+        approval: Box<Approval>,
+    },
     Warning {
         message: String,
     },

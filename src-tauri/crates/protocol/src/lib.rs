@@ -29,7 +29,7 @@ pub use workspace::*;
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, ts_rs::TS)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, ts_rs::TS)]
         pub enum $name {
             $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)+
         }
@@ -41,6 +41,23 @@ macro_rules! words {
                 match self {
                     $(Self::$variant => $word,)+
                 }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            /// Letter case, and `-` for `_`, are forgiven.
+            fn from_str(given: &str) -> Result<Self, String> {
+                let loosely = |word: &str| word.trim().replace('-', "_").to_ascii_lowercase();
+                let known = <Self as $crate::Words>::ALL.iter().find(|value| loosely(&value.to_string()) == loosely(given));
+                known.copied().ok_or_else(|| format!("\"{given}\" is not one of {}", [$($word),+].join(", ")))
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
             }
         }
 
@@ -58,16 +75,6 @@ pub trait Words: Copy + 'static {
     const ALL: &[Self];
 
     fn word(self) -> &'static str;
-
-    /// Letter case and `-` for `_` are forgiven.
-    fn from_word(word: &str) -> Option<Self> {
-        let word = word.trim().replace('-', "_");
-        Self::ALL.iter().copied().find(|value| value.word().replace('-', "_").eq_ignore_ascii_case(&word))
-    }
-
-    fn choices() -> String {
-        Self::ALL.iter().map(|value| value.word()).collect::<Vec<_>>().join(", ")
-    }
 }
 
 /// Milliseconds since the Unix epoch.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Answer, Approval, Attachment, BlobId, CallStatus, Detail, Effort, Error, Part, Sighting, StopReason, Timestamp,
-    Trust, Usage, words,
+    Answer, Approval, Attachment, BlobId, Call, CallStatus, Detail, Effort, Error, Part, PartContent, Sighting,
+    StopReason, Timestamp, Trust, Usage, words,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -39,6 +39,18 @@ pub enum Entry {
     CallFinished(CallResult),
     Compacted(Compaction),
     RunEnded(RunSummary),
+}
+
+impl Entry {
+    /// The stored content that it refers to.
+    pub fn blobs(&self) -> Vec<&BlobId> {
+        match self {
+            Self::Epoch(epoch) => vec![&epoch.prefix],
+            Self::User(message) => message.attachments.iter().map(|attachment| &attachment.blob).collect(),
+            Self::CallFinished(result) => result.image.iter().map(|image| &image.blob).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 /// What a user chooses per session.
@@ -98,6 +110,23 @@ pub struct Reply {
     pub cost: Option<f64>,
     pub first_output_ms: u64,
     pub duration_ms: u64,
+}
+
+impl Reply {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.parts.iter().filter_map(|part| match &part.content {
+            PartContent::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    pub fn text(&self) -> String {
+        let texts = self.parts.iter().filter_map(|part| match &part.content {
+            PartContent::Text { text } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -240,6 +240,8 @@ words! {
         End = "end",
         /// Cut short by the output limit.
         Length = "length",
+        /// The user stopped the run; only the text so far is kept.
+        Interrupted = "interrupted",
     }
 }
 

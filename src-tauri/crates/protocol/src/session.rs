@@ -42,6 +42,12 @@ words! {
     }
 }
 
+impl SessionStatus {
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Running | Self::Waiting)
+    }
+}
+
 /// All that a client needs to draw a session, and to follow its events from there on.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct SessionView {
