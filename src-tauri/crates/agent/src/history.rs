@@ -1,0 +1,175 @@
+//! All that a run needs to know of a session, as a fold of its log. A resumed run and an unbroken one see the same.
+
+use std::sync::Arc;
+
+use protocol::{Answer, Approval, Call, CallResult, CallStatus, Concern, Detail, Entry, Epoch, NoteKind};
+use protocol::{Record, Reply, Result, StopReason};
+use store::Store;
+use workspace::Seen;
+
+use crate::context::conversation::Conversation;
+
+#[derive(Default)]
+pub(crate) struct History {
+    pub last_seq: u64,
+    pub epoch: Option<Epoch>,
+    pub conversation: Conversation,
+    /// The calls of the last reply that have no result yet, in order.
+    pub open_calls: Vec<OpenCall>,
+    pub seen: Arc<Seen>,
+    pub last_job: u32,
+    pub turn: Turn,
+    verification: Verification,
+    remembered: Vec<Approval>,
+}
+
+/// Whose move it is, once no call is open.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Turn {
+    #[default]
+    User,
+    Model,
+    /// The model's last reply was cut short.
+    Unfinished,
+    /// The model's last reply said nothing.
+    Blank,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Verification {
+    #[default]
+    Current,
+    Due,
+    /// Only once for each message of the user.
+    Reminded,
+}
+
+#[derive(Clone)]
+pub(crate) struct OpenCall {
+    pub call: Call,
+    /// How many calls its reply made.
+    pub among: usize,
+    /// Its reply hit the output limit.
+    pub cut_short: bool,
+    pub started: bool,
+    /// The user has written since it was made.
+    pub superseded: bool,
+    pub approval: Option<Approval>,
+    pub answer: Option<Answer>,
+}
+
+impl OpenCall {
+    pub(crate) fn pending_approval(&self) -> Option<&Approval> {
+        self.approval.as_ref().filter(|_| self.answer.is_none())
+    }
+}
+
+impl History {
+    pub(crate) fn load(store: &Store, session: &str) -> Result<Self> {
+        let mut history = Self::default();
+        for record in store.records_after(session, 0)? {
+            history.fold(&record, store)?;
+        }
+        Ok(history)
+    }
+
+    pub(crate) fn fold(&mut self, record: &Record, store: &Store) -> Result<()> {
+        self.conversation.fold(record, store)?;
+        self.last_seq = record.seq;
+        match &record.entry {
+            Entry::Epoch(epoch) => self.epoch = Some(epoch.clone()),
+            Entry::User(_) => {
+                self.turn = Turn::Model;
+                self.verification = Verification::Current;
+                self.open_calls.iter_mut().for_each(|open| open.superseded = true);
+            }
+            Entry::Note(note) => match note.kind {
+                NoteKind::Snapshot | NoteKind::Instructions => {}
+                NoteKind::Continue | NoteKind::Repetition => self.turn = Turn::Model,
+                NoteKind::Verify => (self.turn, self.verification) = (Turn::Model, Verification::Reminded),
+            },
+            Entry::Reply(reply) => self.fold_reply(reply),
+            Entry::ApprovalRequested(approval) => {
+                if let Some(open) = self.open_call(&approval.call) {
+                    (open.approval, open.answer) = (Some(approval.clone()), None);
+                }
+            }
+            Entry::ApprovalAnswered { approval, answer } => self.fold_answer(approval, answer),
+            Entry::CallStarted { call } => {
+                if let Some(open) = self.open_call(call) {
+                    open.started = true;
+                }
+            }
+            Entry::CallFinished(result) => self.fold_result(result),
+            Entry::Configured(_) | Entry::RunStarted | Entry::Compacted(_) | Entry::RunEnded(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Code has changed, and no command has been tried since.
+    pub(crate) fn needs_verifying(&self) -> bool {
+        self.verification == Verification::Due
+    }
+
+    pub(crate) fn remembers(&self, call: &Call, concern: Concern) -> bool {
+        self.remembered.iter().any(|past| past.tool == call.tool && past.input == call.input && past.concern == concern)
+    }
+
+    fn open_call(&mut self, id: &str) -> Option<&mut OpenCall> {
+        self.open_calls.iter_mut().find(|open| open.call.id == id)
+    }
+
+    fn fold_reply(&mut self, reply: &Reply) {
+        let calls: Vec<&Call> = reply.calls().collect();
+        let open = |call: &&Call| OpenCall {
+            call: (*call).clone(),
+            among: calls.len(),
+            cut_short: reply.stop == StopReason::Length,
+            started: false,
+            superseded: false,
+            approval: None,
+            answer: None,
+        };
+        self.open_calls = calls.iter().map(open).collect();
+        self.turn = if !calls.is_empty() {
+            Turn::Model
+        } else if reply.stop != StopReason::End {
+            Turn::Unfinished
+        } else if reply.text().trim().is_empty() {
+            Turn::Blank
+        } else {
+            Turn::User
+        };
+    }
+
+    fn fold_answer(&mut self, id: &str, answer: &Answer) {
+        let asked = |open: &&mut OpenCall| open.approval.as_ref().is_some_and(|approval| approval.id == id);
+        if let Some(open) = self.open_calls.iter_mut().find(asked) {
+            open.answer = Some(answer.clone());
+            if *answer == (Answer::Allow { remember: true }) {
+                self.remembered.extend(open.approval.clone());
+            }
+        }
+    }
+
+    fn fold_result(&mut self, result: &CallResult) {
+        self.open_calls.retain(|open| open.call.id != result.call);
+        for sighting in &result.sightings {
+            Arc::make_mut(&mut self.seen).add(sighting);
+        }
+        if let Some(Detail::Job { id }) = result.detail {
+            self.last_job = self.last_job.max(id);
+        }
+        self.verification = match (self.verification, &result.detail) {
+            (Verification::Reminded, _) => Verification::Reminded,
+            // A file counts as code when Tiller knows its syntax.
+            (_, Some(Detail::Changes { files })) if files.iter().any(|file| file.syntax_errors.is_some()) => {
+                Verification::Due
+            }
+            (_, Some(Detail::Command { .. } | Detail::Job { .. })) => Verification::Current,
+            // Urging the model on after a refusal would only ask the user again.
+            _ if result.status == CallStatus::Denied => Verification::Current,
+            (unchanged, _) => unchanged,
+        };
+    }
+}
