@@ -5,6 +5,12 @@ export type Methods = {
   "settings.problems": { params: Nothing, reply: Array<TillerError> },
   "settings.set": { params: SetSetting, reply: Settings },
   "settings.set_web_search": { params: SetWebSearch, reply: Settings },
+  "sandbox.status": { params: Nothing, reply: SandboxStatus },
+  "reviewer.setup": { params: SetReviewer, reply: Settings },
+  "reviewer.test": { params: Nothing, reply: Review },
+  "rules.list": { params: Nothing, reply: Array<SavedRule> },
+  "rules.add": { params: AddRule, reply: SavedRule },
+  "rules.remove": { params: RuleRef, reply: SavedRule },
   "models.list": { params: ListModels, reply: Array<SavedModel> },
   "models.show": { params: ModelName, reply: ModelDetails },
   "models.presets": { params: Nothing, reply: Array<Preset> },
@@ -18,6 +24,7 @@ export type Methods = {
   "workspaces.remove": { params: Folder, reply: Workspace },
   "workspaces.analyze": { params: Folder, reply: Project },
   "sessions.list": { params: ListSessions, reply: Array<Session> },
+  "sessions.search": { params: SearchSessions, reply: Array<SessionMatch> },
   "sessions.get": { params: SessionRef, reply: Session },
   "sessions.view": { params: SessionRef, reply: SessionView },
   "sessions.records": { params: ListRecords, reply: Array<LogRecord> },
@@ -25,8 +32,17 @@ export type Methods = {
   "sessions.stop": { params: SessionRef, reply: Session },
   "sessions.configure": { params: ConfigureSession, reply: Session },
   "sessions.compact": { params: CompactSession, reply: Session },
-  "sessions.context": { params: SessionRef, reply: ContextReport },
-  "sessions.export": { params: SessionRef, reply: SessionExport },
+  "sessions.context": { params: ReportContext, reply: ContextReport },
+  "sessions.rename": { params: RenameSession, reply: Session },
+  "sessions.archive": { params: ArchiveSession, reply: Session },
+  "sessions.delete": { params: SessionRef, reply: Session },
+  "sessions.fork": { params: ForkSession, reply: Session },
+  "sessions.export": { params: ExportSession, reply: string },
+  "sessions.import": { params: ImportSession, reply: Session },
+  "sessions.preview_rewind": { params: RewindSession, reply: RewindPreview },
+  "sessions.rewind": { params: RewindSession, reply: RewindPreview },
+  "queue.add": { params: AddToQueue, reply: Session },
+  "queue.change": { params: ChangeQueued, reply: Session },
   "approvals.list": { params: Nothing, reply: Array<Approval> },
   "approvals.answer": { params: AnswerApproval, reply: Approval },
   "jobs.output": { params: JobRef, reply: string },
@@ -45,12 +61,31 @@ export type Ability = "answers" | "streams" | "calls_tools";
  */
 export type AddAttachment = { "path": string } | { "content": { name: string, base64: string, } };
 
+export type AddRule = { rule: Rule, 
+/**
+ * Null for every workspace.
+ */
+workspace: string | null, };
+
+/**
+ * A live run, in any process, takes the message; otherwise it waits for the next `sessions.run`.
+ */
+export type AddToQueue = { session: string, message: UserMessage, 
+/**
+ * Send it at the next step. That also withdraws what the run is asking.
+ */
+now: boolean, };
+
 export type Answer = { "type": "allow", remember: boolean, } | { "type": "deny", reason: string, } | { "type": "reply", text: string, } | { "type": "withdrawn" };
 
 /**
  * A live run takes the answer at once; any other needs `sessions.run` to go on.
  */
-export type AnswerApproval = { approval: string, answer: Answer, };
+export type AnswerApproval = { approval: string, answer: Answer, 
+/**
+ * With `allow`: allow rules to save for the session's workspace. If one is not valid, nothing is answered.
+ */
+always?: Array<string>, };
 
 /**
  * A call that waits for its user. It is bound to that one call, and outlives the process.
@@ -59,7 +94,13 @@ export type Approval = { id: string, session: string, call: string, tool: string
 /**
  * The concern as an English sentence.
  */
-reason: string, preview: Preview, };
+reason: string, preview: Preview, 
+/**
+ * Narrow allow rules that together would answer it from now on; empty when there are none to offer.
+ */
+suggested_rules: Array<string>, };
+
+export type ArchiveSession = { session: string, archived: boolean, };
 
 /**
  * A validated image or text file, held in the store.
@@ -93,6 +134,27 @@ text: string, image?: Attachment, detail?: Detail, duration_ms: number, };
 
 export type CallStatus = "ok" | "error" | "denied" | "interrupted";
 
+export type ChangeQueued = { session: string, id: string, change: QueueChange, };
+
+export type ChangedFile = { 
+/**
+ * Relative to the workspace, with `/`; absolute when outside it.
+ */
+path: string, change: FileChange, };
+
+/**
+ * What one call or one rewind changed. The bytes are kept apart from the log, and may expire.
+ */
+export type Checkpoint = { 
+/**
+ * The call's id, or one made for a rewind.
+ */
+id: string, 
+/**
+ * The first 200.
+ */
+files: Array<ChangedFile>, file_count: number, duration_ms: number, };
+
 /**
  * Summarises an idle session's history. It returns when that is done, and `sessions.stop` cancels it.
  */
@@ -118,7 +180,7 @@ summary: string | null, tokens_before: number, tokens_after: number, usage: Usag
 /**
  * What about a call needs its user's word.
  */
-export type Concern = "read_outside" | "read_secret" | "write" | "write_outside" | "write_protected" | "command" | "network" | "question";
+export type Concern = "read_outside" | "read_secret" | "write" | "write_outside" | "write_protected" | "command" | "command_network" | "command_git" | "command_unconfined" | "irreversible" | "network" | "question";
 
 /**
  * Works during a run too, from its next step.
@@ -149,7 +211,11 @@ label: string, text: string, tokens: number, };
 /**
  * Facts for a call's row in the timeline, beyond its input and the text that the model got.
  */
-export type Detail = { "type": "lines", first: number, last: number, } | { "type": "ocr" } | { "type": "found", count: number, cut: boolean, } | { "type": "changes", files: Array<FileDiff>, } | { "type": "command", exit: Exit, } | { "type": "job", id: number, } | { "type": "plan", items: Array<PlanItem>, } | { "type": "page", url: string, title: string | null, };
+export type Detail = { "type": "lines", first: number, last: number, } | { "type": "ocr" } | { "type": "found", count: number, cut: boolean, } | { "type": "changes", files: Array<FileDiff>, } | { "type": "command", exit: Exit, sandboxed: boolean, 
+/**
+ * Protected paths that the command created, which the user should look at.
+ */
+new_protected: Array<string>, } | { "type": "job", id: number, } | { "type": "plan", items: Array<PlanItem>, } | { "type": "page", url: string, title: string | null, };
 
 export type DraftRef = { 
 /**
@@ -166,7 +232,7 @@ export type Effort = "off" | "low" | "medium" | "high";
 
 export type EffortChoice = "default" | Effort;
 
-export type Entry = { "type": "configured" } & Setup | { "type": "run_started" } | { "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "note" } & Note | { "type": "reply" } & Reply | { "type": "approval_requested" } & Approval | { "type": "approval_answered", approval: string, answer: Answer, } | { "type": "call_started", call: string, } | { "type": "call_finished" } & CallResult | { "type": "compacted" } & Compaction | { "type": "run_ended" } & RunSummary;
+export type Entry = { "type": "configured" } & Setup | { "type": "run_started" } | { "type": "epoch" } & Epoch | { "type": "user" } & UserMessage | { "type": "note" } & Note | { "type": "reply" } & Reply | { "type": "approval_requested" } & Approval | { "type": "approval_answered", approval: string, answer: Answer, } | { "type": "call_started", call: string, } | { "type": "call_finished" } & CallResult | { "type": "reviewed", call: string, review: Review, } | { "type": "checkpoint" } & Checkpoint | { "type": "compacted" } & Compaction | { "type": "queued" } & QueuedMessage | { "type": "unqueued", id: string, } | { "type": "stop_requested" } | { "type": "rewound" } & Rewind | { "type": "renamed", title: string, } | { "type": "archived", archived: boolean, } | { "type": "run_ended" } & RunSummary;
 
 export type Envelope = { 
 /**
@@ -187,12 +253,19 @@ model: string, context_window: number,
  */
 prefix: string, };
 
-export type ErrorCode = "invalid_input" | "invalid_config" | "no_model" | "unknown_model" | "unknown_session" | "unknown_approval" | "unknown_job" | "folder_missing" | "name_taken" | "key_missing" | "keychain_unavailable" | "key_refused" | "quota_exhausted" | "model_unreachable" | "model_unavailable" | "model_not_found" | "model_refused" | "model_unintelligible" | "model_test_failed" | "context_overflow" | "message_too_large" | "invalid_attachment" | "step_limit" | "cost_limit" | "repeated_failure" | "session_busy" | "nothing_to_do" | "already_answered" | "storage" | "store_too_new" | "no_display" | "desktop_missing" | "internal";
+export type ErrorCode = "invalid_input" | "invalid_config" | "no_model" | "unknown_model" | "unknown_session" | "unknown_approval" | "unknown_job" | "folder_missing" | "name_taken" | "key_missing" | "keychain_unavailable" | "key_refused" | "quota_exhausted" | "model_unreachable" | "model_unavailable" | "model_not_found" | "model_refused" | "model_unintelligible" | "model_test_failed" | "context_overflow" | "message_too_large" | "invalid_attachment" | "step_limit" | "cost_limit" | "repeated_failure" | "session_busy" | "nothing_to_do" | "already_answered" | "already_sent" | "invalid_rule" | "no_reviewer" | "reviewer_failed" | "sandbox_unavailable" | "rewind_refused" | "invalid_import" | "storage" | "store_too_new" | "no_display" | "desktop_missing" | "internal";
 
 /**
  * How a process ended.
  */
 export type Exit = { "type": "code", code: number, } | { "type": "signal", signal: number, } | { "type": "timed_out" } | { "type": "stopped" };
+
+export type ExportFormat = "json" | "markdown";
+
+/**
+ * The reply is the export, or empty when it was written to `path`.
+ */
+export type ExportSession = { session: string, format: ExportFormat, path?: string, };
 
 export type FeedJob = { session: string, job: number, text: string, };
 
@@ -214,13 +287,33 @@ syntax_errors?: Array<SyntaxError>, };
 
 export type Folder = { path: string, };
 
-export type HostEvent = { "type": "logged", session: Session, records: Array<LogRecord>, } | { "type": "progress", session: string, progress: Progress, } | { "type": "jobs", session: string, jobs: Array<Job>, } | { "type": "workspaces_changed" } | { "type": "settings_changed" };
+/**
+ * Copies the conversation into a new session. No file is touched.
+ */
+export type ForkSession = { session: string, 
+/**
+ * The copy ends just before this message, which becomes its draft; absent for all of it.
+ */
+before?: MessageRef, };
+
+export type HeadMove = { 
+/**
+ * A branch with a short commit id, as `main (1a2b3c4)`.
+ */
+from: string, to: string, };
+
+export type HostEvent = { "type": "logged", session: Session, records: Array<LogRecord>, } | { "type": "progress", session: string, progress: Progress, } | { "type": "jobs", session: string, jobs: Array<Job>, } | { "type": "session_deleted", session: string, } | { "type": "workspaces_changed" } | { "type": "settings_changed" };
 
 export type Hunk = { old_start: number, new_start: number, 
 /**
  * Each starts with ` `, `-` or `+`, and has no line ending.
  */
 lines: Array<string>, };
+
+/**
+ * Makes a new session of a JSON export. It brings no trust, rule or permission with it.
+ */
+export type ImportSession = { path: string, workspace: string, };
 
 /**
  * A command running, or once run, in the background.
@@ -256,12 +349,24 @@ filter?: string, };
 /**
  * The page of records just before `before`, oldest first. A page never parts a call from the reply that made it.
  */
-export type ListRecords = { session: string, before: number, };
+export type ListRecords = { session: string, 
+/**
+ * Absent for the newest page.
+ */
+before?: number, 
+/**
+ * With the records that rewinds left behind, as the trace shows them.
+ */
+all?: boolean, };
 
 /**
  * Newest first.
  */
-export type ListSessions = { workspace?: string, limit?: number, };
+export type ListSessions = { workspace?: string, limit?: number, 
+/**
+ * The archived sessions instead of the others.
+ */
+archived?: boolean, };
 
 /**
  * What a run has shown that is not in the log yet. A `reply`, `compacted` or `run_ended` entry clears it all, and a
@@ -275,9 +380,16 @@ output: { [key in string]: string }, retry: Retry | null, compacting: boolean, }
 
 export type LogRecord = { 
 /**
- * Counts from 1 in each session, without gaps.
+ * Counts from 1 in each session. The conversation skips the records that a rewind left behind.
  */
 seq: number, at: number, entry: Entry, };
+
+/**
+ * One of the user's messages in the conversation.
+ */
+export type MessageRef = { "turn": number } | { "seq": number };
+
+export type Mode = "build" | "plan";
 
 export type ModelDetails = { 
 /**
@@ -330,7 +442,7 @@ error: TillerError | null, first_output_ms: number | null, tokens_per_second: nu
  */
 export type Note = { kind: NoteKind, text: string, };
 
-export type NoteKind = "snapshot" | "instructions" | "continue" | "verify" | "repetition";
+export type NoteKind = "snapshot" | "instructions" | "continue" | "verify" | "repetition" | "setup" | "rewind";
 
 export type Nothing = Record<symbol, never>;
 
@@ -367,7 +479,7 @@ export type Preset = { name: string, protocol: Protocol, base_url: string, needs
 /**
  * What will happen if the call is allowed.
  */
-export type Preview = { "type": "command", command: string, } | { "type": "changes", files: Array<FileDiff>, } | { "type": "paths", paths: Array<string>, } | { "type": "url", url: string, } | { "type": "question", question: string, options: Array<string>, };
+export type Preview = { "type": "command", command: string, marked: Array<[number, number]>, } | { "type": "changes", files: Array<FileDiff>, } | { "type": "paths", paths: Array<string>, } | { "type": "url", url: string, } | { "type": "question", question: string, options: Array<string>, };
 
 /**
  * US dollars per million tokens. A cache price that is absent equals `input`.
@@ -407,6 +519,16 @@ export type Project = { languages: Array<string>, manifests: Array<string>, entr
 
 export type Protocol = "openai_chat_completions" | "openai_responses" | "anthropic_messages" | "gemini_generate_content" | "ollama_native_chat";
 
+export type QueueChange = { "edit": UserMessage } | "send_now" | "delete";
+
+export type QueuedMessage = { id: string, message: UserMessage, 
+/**
+ * It is sent at the model's next step, not when the model is done.
+ */
+now: boolean, };
+
+export type RenameSession = { session: string, title: string, };
+
 /**
  * One step: a model's whole reply.
  */
@@ -416,15 +538,117 @@ export type Reply = { parts: Array<Part>, stop: StopReason, usage: Usage,
  */
 cost: number | null, first_output_ms: number, duration_ms: number, };
 
+export type ReportContext = { session: string, 
+/**
+ * A reply's record, for the request that brought it; absent for the next request.
+ */
+reply?: number, };
+
+export type RestoredFile = { path: string, 
+/**
+ * What restoring does to the file.
+ */
+change: FileChange, 
+/**
+ * The commands during which it changed, by them or by the user; empty when only file tools changed it.
+ */
+commands: Array<string>, 
+/**
+ * Someone else has changed it too. Unless it is left out, or by force, the whole rewind is refused.
+ */
+conflict: boolean, 
+/**
+ * From what is there now to what is restored; null for binary files, and past the first 100.
+ */
+diff: FileDiff | null, };
+
 export type Retry = { 
 /**
  * The attempt that is about to be made, from 2.
  */
 attempt: number, max_attempts: number, at: number, reason: string, };
 
+export type Review = { ruling: Ruling, reason: string, usage: Usage, cost: number | null, duration_ms: number, };
+
 /**
- * Starts a run and returns once its message is stored; events tell the rest. A message to a session that waits for an
- * answer withdraws the question. Without a message the run carries on from where the last one ended.
+ * Who is asked first under the `reviewed` trust level.
+ */
+export type Reviewer = { "model": string } | { "jev": { url: string, key: KeySource, } };
+
+/**
+ * Moves the conversation, the files or both back. What it leaves behind stays in the log.
+ */
+export type Rewind = { 
+/**
+ * The conversation goes on from this entry; null when only files were restored.
+ */
+head: number | null, 
+/**
+ * Null when no file was restored.
+ */
+files: Checkpoint | null, 
+/**
+ * It took back an earlier rewind.
+ */
+undo: boolean, };
+
+export type RewindPreview = { 
+/**
+ * The message that is gone back before, for the composer; null for an undo.
+ */
+message: UserMessage | null, 
+/**
+ * How many of the user's messages leave the conversation.
+ */
+turns: number, files: Array<RestoredFile>, 
+/**
+ * Ignored folders, large files and the like that commands may have changed. They stay as they are.
+ */
+uncovered: Array<string>, 
+/**
+ * Set when git's HEAD is not where it was. Files are then restored only by force.
+ */
+head_moved: HeadMove | null, 
+/**
+ * How many of the checkpoints are no longer stored. Files are then restored only by force.
+ */
+expired: number, };
+
+export type RewindScope = "both" | "files" | "conversation";
+
+/**
+ * Refused while the session runs.
+ */
+export type RewindSession = { session: string, 
+/**
+ * Goes back to just before this message; null undoes the last rewind, whatever `scope` says.
+ */
+before: MessageRef | null, scope: RewindScope, 
+/**
+ * Paths from the preview that stay as they are.
+ */
+leave_out: Array<string>, 
+/**
+ * Despite conflicts, a moved HEAD or expired checkpoints. That too can be undone.
+ */
+force: boolean, };
+
+export type Rule = { kind: RuleKind, 
+/**
+ * Such as `shell(git status)`, `shell(uv sync):network`, `read(GLOB)`, `edit(GLOB)`, `web_fetch(HOST)`, or a tool's
+ * name.
+ */
+pattern: string, };
+
+export type RuleKind = "allow" | "deny";
+
+export type RuleRef = { id: number, };
+
+export type Ruling = "allow" | "ask" | "deny";
+
+/**
+ * Starts a run and returns once its message is stored; events tell the rest. A message withdraws the session's
+ * questions. Without one the run carries on from where the last ended. A live session takes messages by `queue.add`.
  */
 export type RunSession = { target: RunTarget, message?: UserMessage, setup?: SetupChange, 
 /**
@@ -439,6 +663,12 @@ max_cost?: number, };
 export type RunSummary = { outcome: Outcome, error: TillerError | null, steps: number, usage: Usage, cost: number | null, duration_ms: number, };
 
 export type RunTarget = { "workspace": string } | { "session": string };
+
+export type SandboxStatus = { 
+/**
+ * Why commands cannot be sandboxed here, and so ask; null when they can.
+ */
+unavailable: TillerError | null, };
 
 export type SaveDraft = { owner: string, draft: UserMessage, };
 
@@ -470,9 +700,33 @@ body?: { [key in string]: JsonValue },
  */
 price?: Price, };
 
+export type SavedRule = { id: number, 
+/**
+ * Null for a rule that holds in every workspace.
+ */
+workspace: string | null, kind: RuleKind, 
+/**
+ * Such as `shell(git status)`, `shell(uv sync):network`, `read(GLOB)`, `edit(GLOB)`, `web_fetch(HOST)`, or a tool's
+ * name.
+ */
+pattern: string, };
+
 export type SearchService = "searxng" | "brave" | "exa";
 
-export type Session = { id: string, workspace: string, title: string, status: SessionStatus, created_at: number, updated_at: number, plan: Array<PlanItem>, steps: number, usage: Usage, 
+/**
+ * Finds the sessions, archived ones too, with a message or a title that holds all of the words. Newest first.
+ */
+export type SearchSessions = { text: string, workspace?: string, 
+/**
+ * 50 unless given.
+ */
+limit?: number, };
+
+export type Session = { id: string, workspace: string, title: string, status: SessionStatus, created_at: number, updated_at: number, archived: boolean, queue: Array<QueuedMessage>, 
+/**
+ * The entry of the last rewind, until the user writes again or undoes it.
+ */
+undoable_rewind: number | null, plan: Array<PlanItem>, steps: number, usage: Usage, 
 /**
  * In US dollars, of the steps whose price is known; null when none is.
  */
@@ -488,20 +742,52 @@ model: string, trust: Trust,
 /**
  * Null follows the profile.
  */
-effort: Effort | null, };
+effort: Effort | null, mode: Mode, 
+/**
+ * Further folders that count as the workspace.
+ */
+folders: Array<string>, 
+/**
+ * They hold beside the saved rules.
+ */
+rules: Array<Rule>, };
 
 /**
- * A session with everything that it refers to.
+ * A session that a search found.
  */
-export type SessionExport = { 
+export type SessionMatch = { 
 /**
- * Always `tiller-session`.
+ * The text around the newest match.
  */
-format: string, version: number, session: Session, records: Array<LogRecord>, 
+excerpt: string, id: string, workspace: string, title: string, status: SessionStatus, created_at: number, updated_at: number, archived: boolean, queue: Array<QueuedMessage>, 
 /**
- * In base64.
+ * The entry of the last rewind, until the user writes again or undoes it.
  */
-blobs: { [key in string]: string }, };
+undoable_rewind: number | null, plan: Array<PlanItem>, steps: number, usage: Usage, 
+/**
+ * In US dollars, of the steps whose price is known; null when none is.
+ */
+cost: number | null, 
+/**
+ * The size of the prompt after the last step.
+ */
+context_tokens: number, context_window: number, 
+/**
+ * A profile's name.
+ */
+model: string, trust: Trust, 
+/**
+ * Null follows the profile.
+ */
+effort: Effort | null, mode: Mode, 
+/**
+ * Further folders that count as the workspace.
+ */
+folders: Array<string>, 
+/**
+ * They hold beside the saved rules.
+ */
+rules: Array<Rule>, };
 
 export type SessionRef = { session: string, };
 
@@ -520,13 +806,18 @@ event_seq: number, session: Session,
  */
 records: Array<LogRecord>, approvals: Array<Approval>, live: Live, jobs: Array<Job>, 
 /**
- * Another process is running it, so it cannot be sent to or stopped from here.
+ * Another process is running it. It can be followed, sent to, answered and stopped, but its jobs are out of reach.
  */
 held_elsewhere: boolean, };
 
+/**
+ * The reviewer is tested first, and kept only if it answers.
+ */
+export type SetReviewer = "none" | { "model": string } | { "jev": { url: string, key: KeyInput, } };
+
 export type SetSetting = { 
 /**
- * A field of `Settings`, other than `web_search`.
+ * A field of `Settings`, other than `web_search` and `reviewer`.
  */
 key: string, 
 /**
@@ -543,7 +834,11 @@ service: SearchService | null, url: string | null, key: KeyInput, };
 /**
  * The effective values of `config.toml`, less the model profiles.
  */
-export type Settings = { default_model: string | null, default_trust: Trust, max_steps: number, model_idle_timeout_seconds: number, theme: Theme, language: Language, web_search: WebSearch | null, };
+export type Settings = { default_model: string | null, default_trust: Trust, max_steps: number, model_idle_timeout_seconds: number, theme: Theme, language: Language, 
+/**
+ * The cap on all checkpoints together.
+ */
+checkpoint_megabytes: number, web_search: WebSearch | null, reviewer: Reviewer | null, };
 
 /**
  * What a user chooses per session.
@@ -556,12 +851,28 @@ model: string, trust: Trust,
 /**
  * Null follows the profile.
  */
-effort: Effort | null, };
+effort: Effort | null, mode: Mode, 
+/**
+ * Further folders that count as the workspace.
+ */
+folders: Array<string>, 
+/**
+ * They hold beside the saved rules.
+ */
+rules: Array<Rule>, };
 
 /**
  * Absent fields stay as they are, or take the defaults in a new session.
  */
-export type SetupChange = { model?: string, trust?: Trust, effort?: EffortChoice, };
+export type SetupChange = { model?: string, trust?: Trust, effort?: EffortChoice, mode?: Mode, 
+/**
+ * All of them, in place of those before.
+ */
+folders?: Array<string>, 
+/**
+ * All of them, in place of those before.
+ */
+rules?: Array<Rule>, };
 
 export type StopReason = "end" | "length" | "interrupted";
 
@@ -576,7 +887,7 @@ export type TillerError = { code: ErrorCode, message: string, hint: string, };
 
 export type ToolCalls = "native" | "json";
 
-export type Trust = "read_only" | "ask" | "workspace_auto" | "full";
+export type Trust = "read_only" | "ask" | "workspace_auto" | "reviewed" | "full";
 
 /**
  * Token counts. `input` is the whole prompt, of which `cached` were read from a cache and `cache_write` put in one.

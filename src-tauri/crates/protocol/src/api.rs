@@ -15,6 +15,14 @@ macro_rules! for_each_method {
             "settings.set" set_setting(SetSetting) -> Settings;
             "settings.set_web_search" set_web_search(SetWebSearch) -> Settings;
 
+            "sandbox.status" check_sandbox(Nothing) -> SandboxStatus;
+            "reviewer.setup" set_reviewer(SetReviewer) -> Settings;
+            "reviewer.test" test_reviewer(Nothing) -> Review;
+
+            "rules.list" list_rules(Nothing) -> Vec<SavedRule>;
+            "rules.add" add_rule(AddRule) -> SavedRule;
+            "rules.remove" remove_rule(RuleRef) -> SavedRule;
+
             "models.list" list_models(ListModels) -> Vec<SavedModel>;
             "models.show" show_model(ModelName) -> ModelDetails;
             "models.presets" list_presets(Nothing) -> Vec<Preset>;
@@ -30,6 +38,7 @@ macro_rules! for_each_method {
             "workspaces.analyze" analyze_workspace(Folder) -> Project;
 
             "sessions.list" list_sessions(ListSessions) -> Vec<Session>;
+            "sessions.search" search_sessions(SearchSessions) -> Vec<SessionMatch>;
             "sessions.get" get_session(SessionRef) -> Session;
             "sessions.view" view_session(SessionRef) -> SessionView;
             "sessions.records" list_records(ListRecords) -> Vec<Record>;
@@ -37,8 +46,18 @@ macro_rules! for_each_method {
             "sessions.stop" stop_session(SessionRef) -> Session;
             "sessions.configure" configure_session(ConfigureSession) -> Session;
             "sessions.compact" compact_session(CompactSession) -> Session;
-            "sessions.context" report_context(SessionRef) -> ContextReport;
-            "sessions.export" export_session(SessionRef) -> SessionExport;
+            "sessions.context" report_context(ReportContext) -> ContextReport;
+            "sessions.rename" rename_session(RenameSession) -> Session;
+            "sessions.archive" archive_session(ArchiveSession) -> Session;
+            "sessions.delete" delete_session(SessionRef) -> Session;
+            "sessions.fork" fork_session(ForkSession) -> Session;
+            "sessions.export" export_session(ExportSession) -> String;
+            "sessions.import" import_session(ImportSession) -> Session;
+            "sessions.preview_rewind" preview_rewind(RewindSession) -> RewindPreview;
+            "sessions.rewind" rewind_session(RewindSession) -> RewindPreview;
+
+            "queue.add" add_to_queue(AddToQueue) -> Session;
+            "queue.change" change_queued(ChangeQueued) -> Session;
 
             "approvals.list" list_approvals(Nothing) -> Vec<Approval>;
             "approvals.answer" answer_approval(AnswerApproval) -> Approval;
@@ -61,7 +80,7 @@ pub struct Nothing {}
 
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct SetSetting {
-    /// A field of `Settings`, other than `web_search`.
+    /// A field of `Settings`, other than `web_search` and `reviewer`.
     pub key: String,
     /// As a person types it; null restores the default.
     pub value: Option<String>,
@@ -73,6 +92,27 @@ pub struct SetWebSearch {
     pub service: Option<SearchService>,
     pub url: Option<String>,
     pub key: KeyInput,
+}
+
+/// The reviewer is tested first, and kept only if it answers.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SetReviewer {
+    None,
+    Model(String),
+    Jev { url: String, key: KeyInput },
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct AddRule {
+    pub rule: Rule,
+    /// Null for every workspace.
+    pub workspace: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct RuleRef {
+    pub id: u64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize, TS)]
@@ -116,6 +156,117 @@ pub struct Folder {
 pub struct ListSessions {
     pub workspace: Option<String>,
     pub limit: Option<u32>,
+    /// The archived sessions instead of the others.
+    pub archived: Option<bool>,
+}
+
+/// Finds the sessions, archived ones too, with a message or a title that holds all of the words. Newest first.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct SearchSessions {
+    pub text: String,
+    pub workspace: Option<String>,
+    /// 50 unless given.
+    pub limit: Option<u32>,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct RenameSession {
+    pub session: SessionId,
+    pub title: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct ArchiveSession {
+    pub session: SessionId,
+    pub archived: bool,
+}
+
+/// One of the user's messages in the conversation.
+#[derive(Clone, Copy, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum MessageRef {
+    /// Counting from 1.
+    Turn(u32),
+    /// Its record's number.
+    Seq(u64),
+}
+
+/// Copies the conversation into a new session. No file is touched.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ForkSession {
+    pub session: SessionId,
+    /// The copy ends just before this message, which becomes its draft; absent for all of it.
+    pub before: Option<MessageRef>,
+}
+
+/// The reply is the export, or empty when it was written to `path`.
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ExportSession {
+    pub session: SessionId,
+    pub format: ExportFormat,
+    pub path: Option<String>,
+}
+
+words! {
+    ExportFormat {
+        Json = "json",
+        Markdown = "markdown",
+    }
+}
+
+/// Makes a new session of a JSON export. It brings no trust, rule or permission with it.
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct ImportSession {
+    pub path: String,
+    pub workspace: String,
+}
+
+/// Refused while the session runs.
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct RewindSession {
+    pub session: SessionId,
+    /// Goes back to just before this message; null undoes the last rewind, whatever `scope` says.
+    pub before: Option<MessageRef>,
+    pub scope: RewindScope,
+    /// Paths from the preview that stay as they are.
+    pub leave_out: Vec<String>,
+    /// Despite conflicts, a moved HEAD or expired checkpoints. That too can be undone.
+    pub force: bool,
+}
+
+/// A live run, in any process, takes the message; otherwise it waits for the next `sessions.run`.
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct AddToQueue {
+    pub session: SessionId,
+    pub message: UserMessage,
+    /// Send it at the next step. That also withdraws what the run is asking.
+    pub now: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct ChangeQueued {
+    pub session: SessionId,
+    pub id: String,
+    pub change: QueueChange,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum QueueChange {
+    Edit(UserMessage),
+    SendNow,
+    Delete,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct ReportContext {
+    pub session: SessionId,
+    /// A reply's record, for the request that brought it; absent for the next request.
+    pub reply: Option<u64>,
 }
 
 #[derive(Clone, Serialize, Deserialize, TS)]
@@ -125,13 +276,17 @@ pub struct SessionRef {
 
 /// The page of records just before `before`, oldest first. A page never parts a call from the reply that made it.
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct ListRecords {
     pub session: SessionId,
-    pub before: u64,
+    /// Absent for the newest page.
+    pub before: Option<u64>,
+    /// With the records that rewinds left behind, as the trace shows them.
+    pub all: Option<bool>,
 }
 
-/// Starts a run and returns once its message is stored; events tell the rest. A message to a session that waits for an
-/// answer withdraws the question. Without a message the run carries on from where the last one ended.
+/// Starts a run and returns once its message is stored; events tell the rest. A message withdraws the session's
+/// questions. Without one the run carries on from where the last ended. A live session takes messages by `queue.add`.
 #[derive(Clone, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct RunSession {
@@ -160,6 +315,11 @@ pub struct SetupChange {
     pub model: Option<String>,
     pub trust: Option<Trust>,
     pub effort: Option<EffortChoice>,
+    pub mode: Option<Mode>,
+    /// All of them, in place of those before.
+    pub folders: Option<Vec<String>>,
+    /// All of them, in place of those before.
+    pub rules: Option<Vec<Rule>>,
 }
 
 impl SetupChange {
@@ -173,6 +333,9 @@ impl SetupChange {
             model: self.model.unwrap_or_else(|| setup.model.clone()),
             trust: self.trust.unwrap_or(setup.trust),
             effort,
+            mode: self.mode.unwrap_or(setup.mode),
+            folders: self.folders.unwrap_or_else(|| setup.folders.clone()),
+            rules: self.rules.unwrap_or_else(|| setup.rules.clone()),
         }
     }
 }
@@ -214,9 +377,12 @@ pub struct CompactSession {
 
 /// A live run takes the answer at once; any other needs `sessions.run` to go on.
 #[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct AnswerApproval {
     pub approval: String,
     pub answer: Answer,
+    /// With `allow`: allow rules to save for the session's workspace. If one is not valid, nothing is answered.
+    pub always: Option<Vec<String>>,
 }
 
 #[derive(Clone, Serialize, Deserialize, TS)]

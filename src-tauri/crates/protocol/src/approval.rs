@@ -13,7 +13,19 @@ words! {
         Ask = "ask",
         #[default]
         WorkspaceAuto = "workspace_auto",
+        /// `workspace_auto`, with each question put to the reviewer first.
+        Reviewed = "reviewed" | "jev",
         Full = "full",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    Mode {
+        #[default]
+        Build = "build",
+        /// Nothing can be changed, at any trust level, and the run's answer is a plan.
+        Plan = "plan",
     }
 }
 
@@ -25,7 +37,15 @@ words! {
         Write = "write",
         WriteOutside = "write_outside",
         WriteProtected = "write_protected",
+        /// A command in the sandbox.
         Command = "command",
+        CommandNetwork = "command_network",
+        CommandGit = "command_git",
+        /// A command that asks to leave the sandbox, or any command where there is none.
+        CommandUnconfined = "command_unconfined",
+        /// A command whose work a rewind could not take back.
+        Irreversible = "irreversible",
+        /// `web_fetch`.
         Network = "network",
         /// The model asks a question with the `ask` tool.
         Question = "question",
@@ -44,14 +64,18 @@ pub struct Approval {
     /// The concern as an English sentence.
     pub reason: String,
     pub preview: Preview,
+    /// Narrow allow rules that together would answer it from now on; empty when there are none to offer.
+    pub suggested_rules: Vec<String>,
 }
 
 /// What will happen if the call is allowed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Preview {
+    /// `marked` are the parts that need approval, as start and end in Unicode code points.
     Command {
         command: String,
+        marked: Vec<(u32, u32)>,
     },
     Changes {
         files: Vec<FileDiff>,
@@ -72,7 +96,7 @@ pub enum Preview {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Answer {
-    /// `remember` also allows the identical call for the rest of the session.
+    /// `remember` also allows the identical call, or a fetch's host, for the rest of the session.
     Allow {
         remember: bool,
     },

@@ -55,6 +55,16 @@ pub enum ErrorCode {
     SessionBusy,
     NothingToDo,
     AlreadyAnswered,
+    /// The queued message was sent or deleted meanwhile.
+    AlreadySent,
+    InvalidRule,
+    NoReviewer,
+    /// The reviewer gave no usable verdict on a test call.
+    ReviewerFailed,
+    SandboxUnavailable,
+    /// Files were changed by someone else, HEAD has moved, or checkpoints have expired. Nothing was touched.
+    RewindRefused,
+    InvalidImport,
     /// Tiller's home or store cannot be read or written.
     Storage,
     StoreTooNew,

@@ -16,7 +16,8 @@ pub struct Envelope {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[ts(rename = "HostEvent")]
 pub enum Event {
-    /// Records were added to a session's log, which left it in this state. A record may be sent twice.
+    /// Records were added to a session's log, by any process, which left it in this state. A record may be sent twice.
+    /// There are none when a session was forked or imported, or its process died.
     Logged {
         session: Box<Session>,
         records: Vec<Record>,
@@ -29,8 +30,11 @@ pub enum Event {
         session: SessionId,
         jobs: Vec<Job>,
     },
+    SessionDeleted {
+        session: SessionId,
+    },
     WorkspacesChanged,
-    /// Settings or model profiles changed.
+    /// Settings, model profiles or saved rules changed.
     SettingsChanged,
 }
 
@@ -66,7 +70,7 @@ pub enum Progress {
     },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Retry {
     /// The attempt that is about to be made, from 2.
     pub attempt: u32,

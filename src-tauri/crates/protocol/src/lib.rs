@@ -3,10 +3,12 @@
 
 mod api;
 mod approval;
+mod checkpoint;
 mod error;
 mod event;
 mod log;
 mod model;
+mod rule;
 mod session;
 mod settings;
 mod tool;
@@ -15,10 +17,12 @@ mod workspace;
 
 pub use api::*;
 pub use approval::*;
+pub use checkpoint::*;
 pub use error::*;
 pub use event::*;
 pub use log::*;
 pub use model::*;
+pub use rule::*;
 pub use session::*;
 pub use settings::*;
 pub use tool::*;
@@ -27,7 +31,7 @@ pub use workspace::*;
 
 /// Declares an enum of plain words, spelled the same in JSON, TOML, flags and TypeScript.
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)+ }) => {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, ts_rs::TS)]
         pub enum $name {
@@ -50,8 +54,10 @@ macro_rules! words {
             /// Letter case, and `-` for `_`, are forgiven.
             fn from_str(given: &str) -> Result<Self, String> {
                 let loosely = |word: &str| word.trim().replace('-', "_").to_ascii_lowercase();
-                let known = <Self as $crate::Words>::ALL.iter().find(|value| loosely(&value.to_string()) == loosely(given));
-                known.copied().ok_or_else(|| format!("\"{given}\" is not one of {}", [$($word),+].join(", ")))
+                $(if [$word $(, $alias)*].iter().any(|word| loosely(word) == loosely(given)) {
+                    return Ok(Self::$variant);
+                })+
+                Err(format!("\"{given}\" is not one of {}", [$($word),+].join(", ")))
             }
         }
 

@@ -3,15 +3,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{
-    Answer, Approval, Attachment, BlobId, Call, CallStatus, Detail, Effort, Error, Part, PartContent, Sighting,
-    StopReason, Timestamp, Trust, Usage, words,
-};
+use crate::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(rename = "LogRecord")]
 pub struct Record {
-    /// Counts from 1 in each session, without gaps.
+    /// Counts from 1 in each session. The conversation skips the records that a rewind left behind.
     pub seq: u64,
     pub at: Timestamp,
     pub entry: Entry,
@@ -37,7 +34,30 @@ pub enum Entry {
         call: String,
     },
     CallFinished(CallResult),
+    /// The reviewer's verdict on a call.
+    Reviewed {
+        call: String,
+        review: Review,
+    },
+    /// What a call changed on disk; it comes just before that call's result.
+    Checkpoint(Checkpoint),
     Compacted(Compaction),
+    /// A message joins the queue, or replaces the one with its id.
+    Queued(QueuedMessage),
+    /// It was deleted, or is the next entry.
+    Unqueued {
+        id: String,
+    },
+    /// From another process.
+    StopRequested,
+    /// Records before it may have left the conversation or come back, so a client reads the session again.
+    Rewound(Rewind),
+    Renamed {
+        title: String,
+    },
+    Archived {
+        archived: bool,
+    },
     RunEnded(RunSummary),
 }
 
@@ -46,7 +66,9 @@ impl Entry {
     pub fn blobs(&self) -> Vec<&BlobId> {
         match self {
             Self::Epoch(epoch) => vec![&epoch.prefix],
-            Self::User(message) => message.attachments.iter().map(|attachment| &attachment.blob).collect(),
+            Self::User(message) | Self::Queued(QueuedMessage { message, .. }) => {
+                message.attachments.iter().map(|attachment| &attachment.blob).collect()
+            }
             Self::CallFinished(result) => result.image.iter().map(|image| &image.blob).collect(),
             _ => Vec::new(),
         }
@@ -61,6 +83,19 @@ pub struct Setup {
     pub trust: Trust,
     /// Null follows the profile.
     pub effort: Option<Effort>,
+    pub mode: Mode,
+    /// Further folders that count as the workspace.
+    pub folders: Vec<String>,
+    /// They hold beside the saved rules.
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct QueuedMessage {
+    pub id: String,
+    pub message: UserMessage,
+    /// It is sent at the model's next step, not when the model is done.
+    pub now: bool,
 }
 
 /// Freezes the system prompt and tools. Until the next epoch, each request only extends the last.
@@ -97,6 +132,10 @@ words! {
         Verify = "verify",
         /// The same call keeps failing.
         Repetition = "repetition",
+        /// The mode or the folders changed.
+        Setup = "setup",
+        /// Files and conversation were not rewound together.
+        Rewind = "rewind",
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Approval, BlobId, Job, PlanItem, Record, Retry, SessionId, Setup, Timestamp, Usage, words};
+use crate::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Session {
@@ -17,6 +17,10 @@ pub struct Session {
     pub updated_at: Timestamp,
     #[serde(flatten)]
     pub setup: Setup,
+    pub archived: bool,
+    pub queue: Vec<QueuedMessage>,
+    /// The entry of the last rewind, until the user writes again or undoes it.
+    pub undoable_rewind: Option<u64>,
     pub plan: Vec<PlanItem>,
     pub steps: u32,
     pub usage: Usage,
@@ -59,13 +63,22 @@ pub struct SessionView {
     pub approvals: Vec<Approval>,
     pub live: Live,
     pub jobs: Vec<Job>,
-    /// Another process is running it, so it cannot be sent to or stopped from here.
+    /// Another process is running it. It can be followed, sent to, answered and stopped, but its jobs are out of reach.
     pub held_elsewhere: bool,
+}
+
+/// A session that a search found.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct SessionMatch {
+    #[serde(flatten)]
+    pub session: Session,
+    /// The text around the newest match.
+    pub excerpt: String,
 }
 
 /// What a run has shown that is not in the log yet. A `reply`, `compacted` or `run_ended` entry clears it all, and a
 /// `call_finished` entry clears that call's output.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Live {
     pub thinking: String,
     pub text: String,

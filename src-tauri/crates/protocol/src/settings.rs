@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{KeySource, Trust, words};
+use crate::{KeySource, Reviewer, Trust, words};
 
 /// The effective values of `config.toml`, less the model profiles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -13,7 +13,10 @@ pub struct Settings {
     pub model_idle_timeout_seconds: u32,
     pub theme: Theme,
     pub language: Language,
+    /// The cap on all checkpoints together.
+    pub checkpoint_megabytes: u32,
     pub web_search: Option<WebSearch>,
+    pub reviewer: Option<Reviewer>,
 }
 
 impl Default for Settings {
@@ -25,7 +28,9 @@ impl Default for Settings {
             model_idle_timeout_seconds: 300,
             theme: Theme::System,
             language: Language::System,
+            checkpoint_megabytes: 2048,
             web_search: None,
+            reviewer: None,
         }
     }
 }

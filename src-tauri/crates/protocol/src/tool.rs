@@ -27,7 +27,12 @@ pub enum Detail {
     /// `edit`, `write` and `apply_patch`.
     Changes { files: Vec<FileDiff> },
     /// `shell` in the foreground.
-    Command { exit: Exit },
+    Command {
+        exit: Exit,
+        sandboxed: bool,
+        /// Protected paths that the command created, which the user should look at.
+        new_protected: Vec<String>,
+    },
     /// `shell` in the background, and `job`.
     Job { id: u32 },
     /// `todo`.
