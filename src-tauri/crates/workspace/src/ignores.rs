@@ -1,6 +1,6 @@
 //! What git would ignore under a folder, inside a repository or not.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use ignore::WalkBuilder;
 
@@ -57,19 +57,13 @@ impl Ignores {
 
     /// The files under `folder` that git tracks, and so does not ignore whatever the rules say.
     /// Empty for the kinds of index that libgit2 cannot open.
-    pub(crate) fn tracked(&self, folder: &Path, mut each: impl FnMut(&Path)) {
-        let Some(path) = self.git_folder.as_ref().map(|git_folder| git_folder.join("index")) else { return };
-        let small = path.metadata().is_ok_and(|index| index.is_file() && index.len() <= MAX_INDEX);
-        let Some(index) = small.then(|| git2::Index::open(&path).ok()).flatten() else { return };
-        let mut file = PathBuf::new();
-        for entry in index.iter() {
-            let Ok(name) = str::from_utf8(&entry.path) else { continue };
-            file.clone_from(&self.top);
-            file.extend(name.split('/'));
-            if folder == self.top || file.starts_with(folder) {
-                each(&file);
-            }
-        }
+    pub(crate) fn tracked(&self, folder: &Path) -> Vec<PathBuf> {
+        let index = self.git_folder.as_ref().map(|git_folder| git_folder.join("index"));
+        let index = index.filter(|path| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_INDEX));
+        let Some(index) = index.and_then(|path| git2::Index::open(&path).ok()) else { return Vec::new() };
+        let names = index.iter().filter_map(|entry| String::from_utf8(entry.path).ok());
+        let files = names.map(|name| self.top.join(name.replace('/', MAIN_SEPARATOR_STR)));
+        files.filter(|file| folder == self.top || file.starts_with(folder)).collect()
     }
 }
 

@@ -119,6 +119,16 @@ fn plain(path: &Path) -> Cow<'_, Path> {
     }
 }
 
+/// With `\\?\` on Windows, which a long path needs in calls that go round the standard library.
+pub(crate) fn verbatim(resolved: &Path) -> PathBuf {
+    let Some(Component::Prefix(prefix)) = resolved.components().next() else { return resolved.into() };
+    match (prefix.kind(), resolved.to_str()) {
+        (Prefix::Disk(_), Some(text)) => format!(r"\\?\{text}").into(),
+        (Prefix::UNC(..), Some(text)) => format!(r"\\?\UNC{}", &text[1..]).into(),
+        _ => resolved.into(),
+    }
+}
+
 /// What is left of `path` below `folder`.
 pub(crate) fn below(folder: &Path, path: &Path) -> Option<PathBuf> {
     let (folder, path) = (plain(folder), plain(path));

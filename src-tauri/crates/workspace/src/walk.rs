@@ -6,10 +6,11 @@ use std::{
     hash::{BuildHasher, RandomState},
     path::{Path, PathBuf},
     sync::{Mutex, mpsc},
+    thread,
 };
 
 use globset::{GlobBuilder, GlobMatcher};
-use ignore::{WalkBuilder, WalkState};
+use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::{
     Refusal,
@@ -134,7 +135,7 @@ impl Scope<'_> {
             let hash = hasher.hash_one(path.as_os_str());
             locked(&visited).insert(hash)
         };
-        walker.build_parallel().run(|| {
+        let worker = || -> Box<dyn FnMut(Result<DirEntry, ignore::Error>) -> WalkState + Send> {
             let (mut visit, wanted, is_new) = (visitor(), &wanted, &is_new);
             Box::new(move |entry| {
                 match entry {
@@ -148,13 +149,17 @@ impl Scope<'_> {
                 }
                 if (self.stopped)() { WalkState::Quit } else { WalkState::Continue }
             })
+        };
+        let tracked = thread::scope(|threads| {
+            let tracked = threads.spawn(|| ignores.as_ref().map(|ignores| ignores.tracked(self.path)));
+            walker.build_parallel().run(worker);
+            tracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
         avoided.try_iter().for_each(|folder| record(&folder, Err(Omission::Unreadable)));
 
-        let Some(ignores) = ignores.filter(|_| !(self.stopped)()) else { return Ok(()) };
         let mut visit = visitor();
         let deepest = max_depth.map(|depth| self.path.components().count() + depth);
-        ignores.tracked(self.path, |file| {
+        for file in tracked.iter().flatten() {
             let excess = deepest.map_or(0, |deepest| file.components().count().saturating_sub(deepest));
             let path = file.ancestors().nth(excess).unwrap_or(file);
             if is_new(path)
@@ -165,7 +170,7 @@ impl Scope<'_> {
             {
                 record(path, visit(path, metadata.file_type()));
             }
-        });
+        }
         Ok(())
     }
 }

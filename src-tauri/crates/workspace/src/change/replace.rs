@@ -4,18 +4,20 @@
 use std::{
     fs::{self, File, OpenOptions},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use tempfile::{Builder, NamedTempFile, TempPath};
 
+use crate::paths::verbatim;
+
 pub(super) fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = for_system(path)?;
+    let path = verbatim(path);
     Ok(staged(&path, bytes, None)?.persist_noclobber(&path).map(drop)?)
 }
 
 pub(super) fn replace(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
-    let path = for_system(path)?;
+    let path = verbatim(path);
     // A rename would succeed even where the user may not write to the file.
     let original = OpenOptions::new().write(true).open(&path)?;
     let shared = system::has_other_names(&original)?;
@@ -63,14 +65,6 @@ fn staged(path: &Path, bytes: &[u8], original: Option<&File>) -> io::Result<Name
 
 fn beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
     Builder::new().prefix(".tiller-").rand_bytes(10).make_in(path.parent().unwrap_or(path), make)
-}
-
-/// Calls that go round the standard library need `\\?\` before a long path.
-fn for_system(path: &Path) -> io::Result<PathBuf> {
-    match (path.parent(), path.file_name()) {
-        (Some(folder), Some(name)) if cfg!(windows) => Ok(fs::canonicalize(folder)?.join(name)),
-        _ => Ok(path.into()),
-    }
 }
 
 #[cfg(unix)]
@@ -128,13 +122,20 @@ mod system {
     /// Unlike a rename, `ReplaceFileW` keeps access lists, attributes and streams.
     pub(super) fn swap(copy: &Path, path: &Path) -> io::Result<()> {
         let wide = |path: &Path| path.as_os_str().encode_wide().chain([0]).collect::<Vec<_>>();
-        let (replaced, replacement) = (wide(path), wide(copy));
-        // SAFETY: both names end in NUL and outlive the call, and the other pointers may be null.
-        if unsafe { ReplaceFileW(replaced.as_ptr(), replacement.as_ptr(), null(), 0, null(), null()) } != 0 {
+        // Left to name the backup itself, it can fail and leave that behind.
+        let backup = super::beside(path, |_| Ok(()))?.into_temp_path();
+        let [replaced, replacement, backup_name] = [path, copy, &backup].map(wide);
+        // SAFETY: the names end in NUL and outlive the call, and the other pointers may be null.
+        if unsafe { ReplaceFileW(replaced.as_ptr(), replacement.as_ptr(), backup_name.as_ptr(), 0, null(), null()) }
+            != 0
+        {
             return Ok(());
         }
         let error = io::Error::last_os_error();
-        // It can fail after it has removed the original.
-        if path.exists() { Err(error) } else { fs::rename(copy, path) }
+        // It can fail after it has moved the original to the backup, which must then outlast this call.
+        if !path.exists() && fs::rename(&backup, path).is_err() {
+            backup.keep()?;
+        }
+        Err(error)
     }
 }

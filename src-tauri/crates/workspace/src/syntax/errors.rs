@@ -53,8 +53,9 @@ fn faults<'a>(language: &Language, source: &'a str) -> Option<Vec<Fault<'a>>> {
         return None;
     }
     let lines: Vec<_> = if errors.is_empty() { Vec::new() } else { source.lines().collect() };
+    let doubt = if matches!(language.name, "C" | "C++") { " (a macro can look like one)" } else { "" };
     let fault = |(node, message): (Node, String)| Fault {
-        error: SyntaxError { line: node.start_position().row as u32 + 1, message },
+        error: SyntaxError { line: node.start_position().row as u32 + 1, message: message + doubt },
         last_line: if node.is_error() { node.end_position().row as u32 + 1 } else { 0 },
         line_text: lines.get(node.start_position().row).map_or("", |line| line.trim()),
     };
