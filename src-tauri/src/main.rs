@@ -41,7 +41,12 @@ fn run() -> Result<ExitCode> {
         .manage(host.clone())
         .manage(Page::new(first_folder))
         .manage(Tray::default())
-        .invoke_handler(tauri::generate_handler![page::call, page::subscribe, tray::set_tray_labels])
+        .invoke_handler(tauri::generate_handler![
+            page::call,
+            page::subscribe,
+            page::ready_to_quit,
+            tray::set_tray_labels
+        ])
         .build(context)
         .map_err(cannot_start)?;
 
@@ -54,6 +59,10 @@ fn run() -> Result<ExitCode> {
     app.run(move |app, event| match event {
         // Another process may have added a workspace meanwhile.
         RunEvent::WindowEvent { event: WindowEvent::Focused(true), .. } => app.state::<Tray>().refresh(),
+        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => {
+            api.prevent_close();
+            page::quit(app);
+        }
         RunEvent::Exit => block_on(host.shut_down()),
         _ => {}
     });
@@ -111,7 +120,7 @@ fn quit_on_signals(app: &AppHandle) {
         spawn(async move {
             if let Ok(mut signals) = signal(kind) {
                 signals.recv().await;
-                app.exit(0);
+                page::quit(&app);
             }
         });
     }

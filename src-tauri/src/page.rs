@@ -1,4 +1,5 @@
-//! The line to the page in the window: its calls to the host, the host's events, and folders for it to open.
+//! The line to the page in the window: its calls to the host, the host's events, folders for it to open, and notice
+//! that the app is quitting.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -15,6 +16,8 @@ use crate::window;
 
 /// The page can draw no more often than this, and each message to it has a fixed cost.
 const FRAME: Duration = Duration::from_millis(16);
+/// A page that has hung must not keep the app from quitting.
+const TIME_TO_SAVE: Duration = Duration::from_secs(3);
 
 pub(crate) struct Page(Mutex<Line>);
 
@@ -26,6 +29,7 @@ struct Line {
 
 struct Subscription {
     folders: Channel<String>,
+    quitting: Channel<()>,
     forwarding: JoinHandle<()>,
 }
 
@@ -65,6 +69,23 @@ pub(crate) fn open_folder(app: &AppHandle, folder: String) {
     line.deliver_folders();
 }
 
+/// Quits once the page has saved what was being typed, which it says by calling `ready_to_quit`.
+pub(crate) fn quit(app: &AppHandle) {
+    let told = app.state::<Page>().line().subscription.as_ref().is_some_and(|page| page.quitting.send(()).is_ok());
+    let app = app.clone();
+    spawn(async move {
+        if told {
+            tokio::time::sleep(TIME_TO_SAVE).await;
+        }
+        app.exit(0);
+    });
+}
+
+#[tauri::command]
+pub(crate) fn ready_to_quit(app: AppHandle) {
+    app.exit(0);
+}
+
 #[tauri::command]
 pub(crate) async fn call(host: State<'_, Host>, method: String, params: Value) -> Result<Response> {
     let reply = host.call(&method, params).await?;
@@ -77,10 +98,11 @@ pub(crate) fn subscribe(
     page: State<Page>,
     events: Channel<Vec<Envelope>>,
     folders: Channel<String>,
+    quitting: Channel<()>,
 ) {
     let forwarding = spawn(forward(host.subscribe(), events));
     let mut line = page.line();
-    line.subscription = Some(Subscription { folders, forwarding });
+    line.subscription = Some(Subscription { folders, quitting, forwarding });
     line.deliver_folders();
 }
 

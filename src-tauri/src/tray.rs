@@ -33,7 +33,7 @@ pub(crate) struct Labels {
 
 impl Default for Labels {
     fn default() -> Self {
-        Self { show: "Show Tiller".into(), quit: "Quit".into(), no_workspaces: "No workspaces yet".into() }
+        Self { show: "Show Tiller".into(), quit: "Quit".into(), no_workspaces: "No recent workspaces".into() }
     }
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn add(app: &AppHandle) {
 fn choose(app: &AppHandle, event: MenuEvent) {
     match event.id().as_ref() {
         SHOW => window::bring_forward(app),
-        QUIT => app.exit(0),
+        QUIT => page::quit(app),
         id => {
             if let Some(folder) = id.strip_prefix(OPEN) {
                 page::open_folder(app, folder.to_owned());

@@ -1,5 +1,6 @@
 // Connects to the host, takes the first snapshots, and routes events to the stores from then on.
 import { create } from "zustand";
+import { saveDrafts } from "../composer/drafts";
 import type { Envelope, TillerError } from "../generated/protocol";
 import { subscribe } from "../host";
 import { toError } from "../host/requests";
@@ -25,8 +26,12 @@ export async function start() {
   useStartup.setState({ error: null });
   try {
     if (!subscribed) {
-      await subscribe(enqueue, (path) => {
-        folderOpening = openFolder(path);
+      await subscribe({
+        onEvents: enqueue,
+        onFolder: (path) => {
+          folderOpening = openFolder(path);
+        },
+        onQuit: saveDrafts,
       });
       subscribed = true;
     }

@@ -1,5 +1,6 @@
 // The one door to the host and the desktop. No other module knows the transport.
 import { Channel, invoke } from "@tauri-apps/api/core";
+import { homeDir } from "@tauri-apps/api/path";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { open } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
@@ -12,17 +13,29 @@ export function call<M extends Method>(method: M, params: Methods[M]["params"]):
   return invoke("call", { method, params });
 }
 
-/** `onFolder` hears each folder that the user asks for from outside the window. */
-export function subscribe(onEvents: (batch: Envelope[]) => void, onFolder: (path: string) => void): Promise<void> {
-  return invoke("subscribe", { events: new Channel(onEvents), folders: new Channel(onFolder) });
+type Listeners = {
+  onEvents: (batch: Envelope[]) => void;
+  /** Hears each folder that the user asks for from outside the window. */
+  onFolder: (path: string) => void;
+  /** The app waits a moment for this to finish. */
+  onQuit: () => Promise<void>;
+};
+
+export function subscribe({ onEvents, onFolder, onQuit }: Listeners): Promise<void> {
+  return invoke("subscribe", {
+    events: new Channel(onEvents),
+    folders: new Channel(onFolder),
+    quitting: new Channel(() => onQuit().finally(() => invoke("ready_to_quit"))),
+  });
 }
 
 export function setTrayLabels(labels: { show: string; quit: string; no_workspaces: string }): Promise<void> {
   return invoke("set_tray_labels", { labels });
 }
 
-export function pickFolder(title: string): Promise<string | null> {
-  return open({ title, directory: true });
+export async function pickFolder(title: string): Promise<string | null> {
+  // Left to itself GTK starts in "Recent", which lists no folders and accepts no typed path.
+  return open({ title, directory: true, defaultPath: await homeDir() });
 }
 
 export async function pickFiles(title: string): Promise<string[]> {
