@@ -298,6 +298,7 @@ export const workbench = {
       tool_output: "Tool output",
     },
     labels: {
+      system: "System prompt",
       user: "You",
       assistant: "Reply",
       thinking: "Thinking",

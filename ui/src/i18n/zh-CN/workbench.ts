@@ -286,6 +286,7 @@ export const workbench = {
       tool_output: "工具输出",
     },
     labels: {
+      system: "系统提示词",
       user: "你",
       assistant: "回复",
       thinking: "思考",
