@@ -1,0 +1,82 @@
+//! Watching and steering a run.
+
+use serde_json::json;
+use tiller_tests::model::Step;
+
+use crate::connected;
+use crate::desk::Desk;
+use crate::wait::until_gone;
+use crate::window::Window;
+
+/// Records its process id, says `listening-2`, and waits for ever.
+const SERVER: &str = "echo $$ > pid; echo listening-$((1 + 1)); sleep 600";
+
+fn server_pid(desk: &Desk) -> u32 {
+    std::fs::read_to_string(desk.home().join("shop/pid")).unwrap().trim().parse().unwrap()
+}
+
+#[tokio::test]
+async fn stop_ends_a_command_whose_output_is_showing() {
+    let (desk, model) = connected([Step::call("shell", json!({ "command": SERVER }))]).await;
+    let window = Window::open(&desk, &["shop"]).await;
+    window.send("Serve it").await;
+    window.click(".approval .allow-once").await;
+    window.shows(".call[data-state=running] .fold-body", "listening-2").await;
+
+    window.click(".composer .stop").await;
+    window.shows(".run-state", "The run was stopped.").await;
+    window.shows(".call[data-state=interrupted]", "sleep 600").await;
+    until_gone(server_pid(&desk)).await;
+    assert_eq!(model.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_background_job_is_read_and_stopped_after_its_run_has_ended() {
+    let start = Step::call("shell", json!({ "command": SERVER, "background": true }));
+    let (desk, _model) = connected([start, Step::text("It is up.")]).await;
+    let window = Window::open(&desk, &["shop"]).await;
+    window.send("Serve it").await;
+    window.click(".approval .allow-once").await;
+    window.shows(".session[data-status=completed]", "It is up.").await;
+
+    window.click(".job[data-running=true] .line").await;
+    window.shows(".job", "listening-2").await;
+    window.click(".job .stop-job").await;
+    window.shows(".job[data-running=false]", "stopped").await;
+    until_gone(server_pid(&desk)).await;
+}
+
+#[tokio::test]
+async fn the_option_chosen_for_a_question_reaches_the_model() {
+    let question = Step::call("ask", json!({ "question": "Which database?", "options": ["SQLite", "Postgres"] }));
+    let (desk, model) = connected([question, Step::text("So be it.")]).await;
+    let window = Window::open(&desk, &["shop"]).await;
+    window.send("Add storage").await;
+    window.shows(".approval", "Which database?").await;
+    window.click(".approval .option:last-child").await;
+    window.shows(".row-text", "So be it.").await;
+    window.lacks(".approval").await;
+
+    let answer = model.requests()[1].results()[0].text.clone();
+    assert!(answer.contains("Postgres") && !answer.contains("SQLite"), "{answer}");
+}
+
+#[tokio::test]
+async fn a_session_from_the_command_line_is_shown_with_what_its_model_is_sent() {
+    let (desk, model) = connected([Step::text("It sells **rope**.")]).await;
+    std::fs::write(desk.home().join("shop/AGENTS.md"), "Prices are in guilders.").unwrap();
+    desk.tiller(&["run", "--workspace", "shop", "What does this shop sell?"]).await;
+
+    let window = Window::open(&desk, &[]).await;
+    window.shows(".session-link", "What does this shop sell?").await;
+    window.shows(".row-text strong", "rope").await;
+
+    window.click("[data-tab=context]").await;
+    window.shows(".context-kinds", "System prompt").await;
+    window.click(".context-request button").await;
+    let sent = &model.requests()[0];
+    let opening: String = sent.system.chars().take(30).collect();
+    for text in [&opening, &sent.tools[0].name, "Prices are in guilders.", "It sells **rope**."] {
+        window.shows(".context-request .fold-body", text).await;
+    }
+}
