@@ -98,6 +98,9 @@ function withProgress(view: View, progress: Progress): View {
       return { ...view, live: { ...live, text: "", thinking: "", retry: progress } };
     case "compacting":
       return { ...view, live: { ...live, compacting: true } };
+    case "awaiting":
+      // The approval has come with its record, or with the snapshot.
+      return view;
     case "warning":
       return { ...view, warnings: [...new Set([...view.warnings, progress.message])] };
     case "lost":
