@@ -103,15 +103,15 @@ impl Environment {
         self
     }
 
-    fn get(&self, name: &str) -> Option<&OsStr> {
+    pub fn get(&self, name: &str) -> Option<&OsStr> {
         self.variables().find(|(other, _)| same_name(other, name)).map(|(_, value)| value)
     }
 
-    pub(crate) fn variables(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+    pub fn variables(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
         self.variables.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
-    fn path(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn path(&self) -> impl Iterator<Item = PathBuf> {
         split_paths(self.get("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".as_ref()))
     }
 

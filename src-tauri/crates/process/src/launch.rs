@@ -26,6 +26,9 @@ pub struct Launch {
     keep_input_open: bool,
     timeout: Duration,
     save_to: Option<PathBuf>,
+    wrapper: Option<(PathBuf, Vec<OsString>)>,
+    #[cfg(unix)]
+    preparation: Option<std::sync::Arc<dyn Fn() -> io::Result<()> + Send + Sync>>,
 }
 
 enum Task {
@@ -69,8 +72,33 @@ impl Launch {
     }
 
     fn new(task: Task, folder: &Path, env: &Environment) -> Self {
-        let (folder, env) = (folder.to_owned(), env.clone());
-        Self { task, folder, env, input: Vec::new(), keep_input_open: false, timeout: Duration::MAX, save_to: None }
+        Self {
+            task,
+            folder: folder.to_owned(),
+            env: env.clone(),
+            input: Vec::new(),
+            keep_input_open: false,
+            timeout: Duration::MAX,
+            save_to: None,
+            wrapper: None,
+            #[cfg(unix)]
+            preparation: None,
+        }
+    }
+
+    /// Starts `wrapper` in its place, with these arguments and then the command's own words.
+    pub fn through(self, wrapper: PathBuf, arguments: Vec<OsString>) -> Self {
+        Self { wrapper: Some((wrapper, arguments)), ..self }
+    }
+
+    /// Runs `preparation` in the new process before the command, which does not start if that fails.
+    ///
+    /// # Safety
+    ///
+    /// It runs in the fork of a process with threads, so it must not allocate, lock or panic.
+    #[cfg(unix)]
+    pub unsafe fn prepared_by(self, preparation: impl Fn() -> io::Result<()> + Send + Sync + 'static) -> Self {
+        Self { preparation: Some(std::sync::Arc::new(preparation)), ..self }
     }
 
     pub fn env(self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
@@ -149,16 +177,25 @@ impl Launch {
             return Err(io::Error::new(io::ErrorKind::NotADirectory, missing));
         }
         let env = if cfg!(unix) { self.env.clone().with("PWD", &self.folder) } else { self.env.clone() };
-        let invocation = match &self.task {
+        let mut invocation = match &self.task {
             Task::Shell(command) => shell::invocation(command, env)?,
             Task::Program(name, arguments) => {
                 Invocation { program: env.find(name, &self.folder)?, arguments: arguments.clone(), quoted: false, env }
             }
         };
+        if let Some((wrapper, arguments)) = &self.wrapper {
+            let wrapped = std::mem::replace(&mut invocation.program, wrapper.clone());
+            invocation.arguments.splice(..0, arguments.iter().cloned().chain([wrapped.into()]));
+        }
         let stdin = if self.keep_input_open || !self.input.is_empty() { Stdio::piped() } else { Stdio::null() };
         #[expect(clippy::disallowed_methods, reason = "this is the one place that starts a tree")]
         let mut command = tokio::process::Command::new(&invocation.program);
         command.current_dir(&self.folder).stdin(stdin).stdout(stdout).stderr(stderr);
+        #[cfg(unix)]
+        if let Some(preparation) = self.preparation.clone() {
+            // SAFETY: the caller of `prepared_by` vouches for it.
+            unsafe { command.pre_exec(move || preparation()) };
+        }
         let (tree, switch, stdin) = tree::start(command, &invocation)?;
         Ok((Running { tree, timeout: self.timeout }, switch, stdin))
     }

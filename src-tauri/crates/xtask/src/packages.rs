@@ -5,6 +5,7 @@ use crate::step::{Result, Step, tool};
 pub(crate) const BUILD: &[&str] = &["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "libdbus-1-dev", "git"];
 
 pub(crate) const TEST: &[&str] = &[
+    "bubblewrap",
     "dbus",
     "fonts-dejavu-core",
     "fonts-noto-cjk",
