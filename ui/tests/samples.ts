@@ -19,6 +19,12 @@ export const session: Session = {
   model: "m",
   trust: "ask",
   effort: null,
+  mode: "build",
+  folders: [],
+  rules: [],
+  archived: false,
+  queue: [],
+  undoable_rewind: null,
 };
 
 export const log = (entries: Entry[], first = 1): LogRecord[] =>
@@ -50,7 +56,8 @@ export const approval = (id: string, call: string): Approval => ({
   input: {},
   concern: "command",
   reason: "",
-  preview: { type: "command", command: "ls" },
+  preview: { type: "command", command: "ls", marked: [] },
+  suggested_rules: [],
 });
 
 export function snapshot(records: LogRecord[], event_seq = 10): SessionView {

@@ -42,7 +42,15 @@ test("a result whose call lies in an earlier page draws nothing", () => {
 });
 
 test("the snapshot, the instructions and the first setup stay out of the timeline", () => {
-  const setup = { type: "configured", model: "m", trust: "ask", effort: null } as const;
+  const setup = {
+    type: "configured",
+    model: "m",
+    trust: "ask",
+    effort: null,
+    mode: "build",
+    folders: [],
+    rules: [],
+  } as const;
   const notes = (["snapshot", "instructions", "verify"] as const).map(
     (kind) => ({ type: "note", kind, text: "" }) as const,
   );

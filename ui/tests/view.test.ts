@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { HostEvent, LogRecord, Progress } from "../src/generated/protocol";
-import { fromSnapshot, withEarlier, withEvents } from "../src/sessions/view";
+import { fromSnapshot, type View, withEarlier, withEvents } from "../src/sessions/view";
 import { approval, finished, log, reply, session, snapshot, text, user } from "./samples";
 
 const from = (seq: number, ...events: HostEvent[]) => events.map((event, index) => ({ seq: seq + index, event }));
@@ -72,9 +72,35 @@ test("a failure that the store lost ends the run on screen", () => {
 
 test("a new snapshot keeps earlier pages only when no record lies between", () => {
   const page = (first: number) => log([user("a"), user("b")], first);
-  const paged = withEarlier(fromSnapshot(snapshot(page(3)), null), page(1));
+  const paged = withEarlier(fromSnapshot(snapshot(page(3)), null), 3, page(1));
   const after = (first: number) => fromSnapshot(snapshot(page(first)), paged).records.map(({ seq }) => seq);
   expect(after(4)).toEqual([1, 2, 3, 4, 5]);
   expect(after(6)).toEqual([6, 7]);
-  expect(withEarlier(paged, page(1))).toBe(paged);
+  expect(withEarlier(paged, 3, page(1))).toBe(paged);
+});
+
+const rewound = (seq: number) => log([{ type: "rewound", head: 1, files: null, undo: false }], seq);
+const seqs = (view: View | null) => view?.records.map(({ seq }) => seq);
+
+test("a rewind calls for a new snapshot, once, and that drops what was left behind", () => {
+  const before = fromSnapshot(snapshot([...start.records, ...answer]), null);
+  expect(withEvents(before, from(11, logged(rewound(3))))).toBeNull();
+  const after = fromSnapshot(snapshot([...start.records, ...rewound(3)]), before);
+  expect(seqs(withEvents(after, from(11, logged(rewound(3)), logged(log([user("again")], 4)))))).toEqual([1, 3, 4]);
+});
+
+test("an undone rewind brings its records back", () => {
+  const before = fromSnapshot(snapshot([...start.records, ...rewound(3)]), null);
+  expect(seqs(fromSnapshot(snapshot([...start.records, ...answer, ...rewound(4)]), before))).toEqual([1, 2, 4]);
+});
+
+test("an earlier page joins across the gap that a rewind left", () => {
+  expect(seqs(withEarlier(fromSnapshot(snapshot(rewound(90)), null), 90, start.records))).toEqual([1, 90]);
+});
+
+test("a run whose process died calls for a new snapshot, once", () => {
+  const dead = { ...session, status: "interrupted" } as const;
+  const batch = from(11, { type: "logged", session: dead, records: [] });
+  expect(withEvents(start, batch)).toBeNull();
+  expect(withEvents({ ...start, session: dead }, batch)).not.toBeNull();
 });

@@ -9,18 +9,23 @@ import { SessionPage } from "../sessions/SessionPage";
 import { newSession } from "../workspaces/actions";
 import { FolderStep } from "../workspaces/FolderStep";
 import { Sidebar } from "../workspaces/Sidebar";
+import { showDialog, useDialog } from "./dialog";
 import { showDrawer, usePlace } from "./place";
 
+const Dialogs = onDemand(() => import("./Dialogs"));
 const SettingsPage = onDemand(() => import("../settings/SettingsPage"));
 
 export function Workbench() {
   const { t } = useTranslation();
   const { place, settings, drawer } = usePlace();
+  const { dialog } = useDialog();
   useWindowKeys((event) => {
+    if (dialog) return;
     if (event.key === "Escape") showDrawer(null);
-    if (!pressed(event, "ctrl", "n")) return;
+    if (pressed(event, "ctrl", "n")) newSession();
+    else if (pressed(event, "ctrl", "k")) showDialog({ type: "search", archived: false });
+    else return;
     event.preventDefault();
-    newSession();
   });
   useEffect(() => {
     if (drawer) document.querySelector<HTMLElement>(`.${drawer}`)?.focus();
@@ -40,6 +45,7 @@ export function Workbench() {
           <FolderStep />
         )}
       </Boundary>
+      {dialog && <Dialogs dialog={dialog} />}
       {drawer && (
         <button type="button" className="scrim" aria-label={t("common.close")} onClick={() => showDrawer(null)} />
       )}

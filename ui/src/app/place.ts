@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 
 export type WorkPlace = { type: "new"; workspace: string } | { type: "session"; workspace: string; session: string };
-export type SettingsPage = "models" | "general" | "search" | "diagnostics";
+export type SettingsPage = "models" | "trust" | "reviewer" | "general" | "search" | "diagnostics";
 export type Drawer = "sidebar" | "inspector";
 
 type Places = {

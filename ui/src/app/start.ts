@@ -4,6 +4,7 @@ import { saveDrafts } from "../composer/drafts";
 import type { Envelope, TillerError } from "../generated/protocol";
 import { subscribe } from "../host";
 import { toError } from "../host/requests";
+import { sessionDeleted } from "../sessions/actions";
 import { followEvents, reloadSession } from "../sessions/open";
 import { loadSettings, useSettings } from "../settings/store";
 import { openFolder, settlePlace } from "../workspaces/actions";
@@ -39,7 +40,7 @@ export async function start() {
     await folderOpening;
     settlePlace();
     useStartup.setState({ stage: useSettings.getState().models.length > 0 ? "ready" : "first-run" });
-    // The command line writes to the same store and sends no events.
+    // Files and branches change outside Tiller, and no event tells of that.
     window.addEventListener("focus", refresh);
   } catch (thrown) {
     useStartup.setState({ error: toError(thrown) });
@@ -69,8 +70,14 @@ function route(batch: Envelope[]) {
   for (const { seq, event } of batch) {
     if (lastSeq !== null && seq > lastSeq + 1) loads.add(loadSettings).add(loadWorkspaces);
     lastSeq = seq;
-    if (event.type === "logged") noteSession(event.session);
-    else if (event.type === "settings_changed") loads.add(loadSettings);
+    if (event.type === "logged") {
+      noteSession(event.session);
+      // An older session moves up into the list.
+      if (event.records.some(({ entry }) => entry.type === "archived")) loads.add(loadWorkspaces);
+    } else if (event.type === "session_deleted") {
+      sessionDeleted(event.session);
+      loads.add(loadWorkspaces);
+    } else if (event.type === "settings_changed") loads.add(loadSettings);
     else if (event.type === "workspaces_changed") loads.add(loadWorkspaces);
     else if (event.type === "progress" && event.progress.type === "lost") loads.add(loadWorkspaces);
   }

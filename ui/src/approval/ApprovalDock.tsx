@@ -1,175 +1,116 @@
-// A call that waits for its user, docked above the composer. It is announced, and never takes the focus.
+// The calls that wait for their user, docked above the composer. They are announced, and never take the focus.
 import { MessageCircleQuestionMark, ShieldQuestionMark } from "lucide-react";
-import { type MouseEvent, memo, useId, useState } from "react";
+import { memo, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { attempt } from "../app/notice";
+import { Pieces } from "../code/Code";
 import { FileDiffs } from "../code/FileDiffs";
-import { revealHidden } from "../code/reveal";
+import { revealInvisible } from "../code/reveal";
 import { focusComposer } from "../composer/Composer";
 import { Button } from "../controls/Button";
-import { ErrorNotice } from "../controls/ErrorNotice";
-import { pressed, useWindowKeys } from "../controls/keys";
-import { LineForm } from "../controls/LineForm";
-import type { Answer, Approval, Preview, Session } from "../generated/protocol";
-import { call } from "../host";
-import { useAction } from "../host/requests";
-import { reloadSession, resume } from "../sessions/open";
-import { isActive } from "../sessions/view";
+import type { Approval, Session } from "../generated/protocol";
+import { answerApprovals } from "./answer";
+import { markCommand } from "./command";
+import { Choices, Decision, type Respond } from "./Decision";
 import "./approval.css";
 
-type Respond = (answer: Answer) => Promise<void>;
+type Props = { approvals: Approval[]; session: Session };
 
-type Props = { approvals: Approval[]; session: Session; held: boolean };
-
-export const ApprovalDock = memo(function ApprovalDock({ approvals, session, held }: Props) {
+export const ApprovalDock = memo(function ApprovalDock({ approvals, session }: Props) {
   const { t } = useTranslation();
-  const titleId = useId();
-  const [approval] = approvals;
-  const title = approval && t(`approval.${approval.concern}.title`);
-  const question = approval?.preview.type === "question" ? approval.preview : null;
+  // Fixed when the user asks to see them, so that a later call cannot slip under "Allow all".
+  const [gathered, setGathered] = useState<string[]>([]);
+  const together = approvals.filter(({ id }) => gathered.includes(id));
+  const shown = together.length > 1 ? together : approvals.slice(0, 1);
+  const decidable = approvals.filter(({ preview }) => preview.type !== "question");
+  const [first] = shown;
+  const title = first && t(`approval.${first.concern}.title`);
+  const question = first?.preview.type === "question" ? first.preview : null;
 
-  const respond: Respond = async (answer) => {
-    if (!approval) return;
-    try {
-      await call("approvals.answer", { approval: approval.id, answer });
-    } catch (thrown) {
-      // It may have been answered from the command line.
-      void reloadSession();
-      throw thrown;
-    }
+  const respond: Respond = async (verdict) => {
+    await answerApprovals(session, approvals, shown, verdict);
     focusComposer();
-    if (held) await reloadSession();
-    else if (!isActive(session) && approvals.length === 1) await attempt(() => resume(session.id));
   };
 
   return (
     <>
       <div className="visually-hidden" aria-live="assertive">
-        {approval && <span key={approval.id}>{question ? question.question : t("approval.announce", { title })}</span>}
+        {first && <span key={first.id}>{question ? question.question : t("approval.announce", { title })}</span>}
       </div>
-      {approval && (
+      {first && (
         <section
-          key={approval.id}
-          className="approval"
+          className="approval needs-you"
           role="dialog"
           aria-modal="false"
-          aria-labelledby={titleId}
-          data-concern={approval.concern}
+          aria-label={title}
+          data-concern={first.concern}
         >
-          <header>
-            {question ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
-            <h2 id={titleId} className="grow">
-              {title}
-            </h2>
-            {approvals.length > 1 && <small>{t("approval.more", { n: approvals.length - 1 })}</small>}
-          </header>
-          <div className="approval-preview">
-            <PreviewOf id={approval.id} preview={approval.preview} />
+          <div className="approval-requests">
+            {shown.map((approval) => (
+              <Request key={approval.id} approval={approval} />
+            ))}
           </div>
-          <p className="approval-reason">{t(`approval.${approval.concern}.reason`)}</p>
-          {question ? <Choices options={question.options} respond={respond} /> : <Decision respond={respond} />}
+          {question ? (
+            <Choices key={first.id} options={question.options} respond={respond} />
+          ) : (
+            <Decision key={shown.map(({ id }) => id).join()} approvals={shown} respond={respond} />
+          )}
+          {approvals.length > 1 && (
+            <footer className="actions">
+              {approvals.length > shown.length && (
+                <small>{t("approval.more", { n: approvals.length - shown.length })}</small>
+              )}
+              {decidable.length > 1 && (
+                <Button
+                  tone="link"
+                  className="together"
+                  onClick={() => setGathered(shown.length > 1 ? [] : decidable.map(({ id }) => id))}
+                >
+                  {shown.length > 1 ? t("approval.oneByOne") : t("approval.together", { n: decidable.length })}
+                </Button>
+              )}
+            </footer>
+          )}
         </section>
       )}
     </>
   );
 });
 
-function PreviewOf({ id, preview }: { id: string; preview: Preview }) {
+function Request({ approval }: { approval: Approval }) {
+  const { t } = useTranslation();
+  const { concern, reason } = approval;
+  return (
+    <div className="approval-request">
+      <header>
+        {concern === "question" ? <MessageCircleQuestionMark /> : <ShieldQuestionMark />}
+        <h2 className="grow">{t(`approval.${concern}.title`)}</h2>
+        <small className="asker">{t("approval.mainAgent")}</small>
+      </header>
+      <div className="approval-preview">
+        <PreviewOf approval={approval} />
+      </div>
+      <p className="approval-reason" title={reason}>
+        {t(`approval.${concern}.reason`)}
+      </p>
+    </div>
+  );
+}
+
+function PreviewOf({ approval: { id, preview } }: { approval: Approval }) {
   switch (preview.type) {
     case "changes":
       return <FileDiffs id={id} files={preview.files} />;
     case "question":
       return <p className="question">{preview.question}</p>;
     case "command":
-      return <pre>{revealHidden(preview.command)}</pre>;
+      return (
+        <pre>
+          <Pieces pieces={markCommand(preview.command, preview.marked)} />
+        </pre>
+      );
     case "paths":
-      return <pre>{revealHidden(preview.paths.join("\n"))}</pre>;
+      return <pre>{revealInvisible(preview.paths.join("\n"))}</pre>;
     case "url":
-      return <pre>{revealHidden(preview.url)}</pre>;
+      return <pre>{revealInvisible(preview.url)}</pre>;
   }
-}
-
-function useAnswer(respond: Respond) {
-  const { run, busy, error } = useAction();
-  const give = (answer: Answer) => void run(() => respond(answer));
-  // The second half of a double click would land on the next approval.
-  const onClick = (answer: Answer) => (event: MouseEvent) => event.detail <= 1 && give(answer);
-  return { give, onClick, busy, failure: error && <ErrorNotice error={error} /> };
-}
-
-function Decision({ respond }: { respond: Respond }) {
-  const { t } = useTranslation();
-  const [denying, setDenying] = useState(false);
-  const { give, onClick, busy, failure } = useAnswer(respond);
-  useWindowKeys((event) => {
-    if (denying && event.key === "Escape" && !event.isComposing) setDenying(false);
-    else if (pressed(event, "alt", "y")) give({ type: "allow", remember: false });
-    else if (pressed(event, "alt", "n")) setDenying(true);
-    else return;
-    event.preventDefault();
-  });
-
-  if (denying) {
-    return (
-      <LineForm
-        autoFocus
-        label={t("approval.why")}
-        action={t("approval.deny")}
-        onSubmit={(reason) => respond({ type: "deny", reason: reason.trim() })}
-      >
-        <Button tone="quiet" onClick={() => setDenying(false)}>
-          {t("common.cancel")}
-        </Button>
-      </LineForm>
-    );
-  }
-  return (
-    <>
-      <div className="actions">
-        <Button
-          tone="primary"
-          className="allow-once"
-          aria-keyshortcuts="Alt+Y"
-          disabled={busy}
-          onClick={onClick({ type: "allow", remember: false })}
-        >
-          {t("approval.allowOnce")}
-          <kbd aria-hidden>{t("keys.allow")}</kbd>
-        </Button>
-        <Button className="allow-session" disabled={busy} onClick={onClick({ type: "allow", remember: true })}>
-          {t("approval.allowSession")}
-        </Button>
-        <Button className="deny push" aria-keyshortcuts="Alt+N" disabled={busy} onClick={() => setDenying(true)}>
-          {t("approval.denyWhy")}
-          <kbd aria-hidden>{t("keys.deny")}</kbd>
-        </Button>
-      </div>
-      {failure}
-    </>
-  );
-}
-
-function Choices({ options, respond }: { options: string[]; respond: Respond }) {
-  const { t } = useTranslation();
-  const { onClick, busy, failure } = useAnswer(respond);
-  return (
-    <>
-      {options.length > 0 && (
-        <div className="actions options">
-          {[...new Set(options)].map((text) => (
-            <Button key={text} className="option" disabled={busy} onClick={onClick({ type: "reply", text })}>
-              {text}
-            </Button>
-          ))}
-        </div>
-      )}
-      <LineForm
-        required
-        label={t("approval.ownAnswer")}
-        action={t("approval.answer")}
-        onSubmit={(text) => respond({ type: "reply", text })}
-      />
-      {failure}
-    </>
-  );
 }

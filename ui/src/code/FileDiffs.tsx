@@ -53,7 +53,7 @@ function FileCard({ id, file, openByDefault }: { id: string; file: FileDiff; ope
   );
 }
 
-function FileLines({ file }: { file: FileDiff }) {
+export function FileLines({ file }: { file: FileDiff }) {
   const { t } = useTranslation();
   const highlight = useHighlighter(file.path);
   const [limit, setLimit] = useState(FIRST_LINES);

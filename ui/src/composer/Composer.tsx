@@ -17,6 +17,7 @@ import { isActive } from "../sessions/view";
 import { noteSession, useWorkspaces } from "../workspaces/store";
 import { useAttach } from "./attach";
 import { draftSent, EMPTY_DRAFT, editDraft, loadDraft, sameAttachment, saveDrafts, useDrafts } from "./drafts";
+import { sendTo } from "./send";
 import "./composer.css";
 
 const SetupPickers = onDemand(() => import("./SetupPickers"));
@@ -24,13 +25,13 @@ const SetupPickers = onDemand(() => import("./SetupPickers"));
 /** The box grows with a hidden copy of its text; this much fills it to its greatest height. */
 const MEASURED_CHARACTERS = 3000;
 
-type Props = { workspace: string; session?: Session; held?: boolean; compacting?: boolean };
+type Props = { workspace: string; session?: Session; compacting?: boolean };
 
 export function focusComposer() {
   document.querySelector<HTMLElement>(".composer textarea")?.focus();
 }
 
-export const Composer = memo(function Composer({ workspace, session, held = false, compacting = false }: Props) {
+export const Composer = memo(function Composer({ workspace, session, compacting = false }: Props) {
   const { t } = useTranslation();
   const owner = session?.id ?? workspace;
   const draft = useDrafts((drafts) => drafts[owner] ?? EMPTY_DRAFT);
@@ -42,24 +43,23 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
     focusComposer();
   }, [owner]);
 
-  const working = session?.status === "running" || compacting;
-  const stoppable = session && !held && (isActive(session) || compacting);
+  const live = session !== undefined && isActive(session);
+  const queues = session?.status === "running";
+  const stoppable = session && (live || compacting);
   const written = draft.text.trim() !== "" || draft.attachments.length > 0;
-  const sendable = written && !working && !held && !sending.busy && !files.attaching;
+  const sendable = written && (live || !compacting) && !sending.busy && !files.attaching;
   const error = files.error ?? sending.error;
 
-  const send = () =>
+  const send = (now: boolean) =>
     sending.run(async () => {
       files.clearError();
+      if (session) {
+        await sendTo(session, draft, now);
+        return draftSent(owner, draft, owner);
+      }
       const from = usePlace.getState().place;
-      const started = await call(
-        "sessions.run",
-        session
-          ? { target: { session: session.id }, message: draft }
-          : { target: { workspace }, message: draft, setup: newSetup },
-      );
+      const started = await call("sessions.run", { target: { workspace }, message: draft, setup: newSetup });
       draftSent(owner, draft, started.id);
-      if (session) return;
       // Events may already have told of a later state.
       if (!useWorkspaces.getState().sessions[started.id]) noteSession(started);
       if (usePlace.getState().place === from) go({ type: "session", workspace, session: started.id });
@@ -68,7 +68,7 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
     if (session) void attempt(() => call("sessions.configure", { session: session.id, setup }));
     else setNewSetup({ ...newSetup, ...setup });
   };
-  const placeholder = working || held ? "busy" : session?.status === "waiting" ? "waiting" : session ? "next" : "first";
+  const placeholder = queues ? "busy" : session?.status === "waiting" ? "waiting" : session ? "next" : "first";
 
   return (
     <>
@@ -91,7 +91,7 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
             onKeyDown={(event) => {
               if (!submits(event.nativeEvent)) return;
               event.preventDefault();
-              if (sendable) void send();
+              if (sendable) void send(event.ctrlKey);
             }}
             {...files.pasting}
           />
@@ -103,7 +103,7 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
             label={t("composer.attach")}
             onClick={() => attempt(async () => files.attach(await pickFiles(t("composer.attach"))))}
           />
-          <SetupPickers setup={session ?? newSetup} disabled={held} onChange={configure} />
+          <SetupPickers setup={session ?? newSetup} onChange={configure} />
           <div className="actions push">
             {files.attaching && <Spinner />}
             {stoppable && (
@@ -112,10 +112,10 @@ export const Composer = memo(function Composer({ workspace, session, held = fals
                 {t("common.stop")}
               </Button>
             )}
-            {(!stoppable || (written && !working)) && (
-              <Button tone="primary" className="send" disabled={!sendable} onClick={send}>
+            {(!stoppable || written) && (
+              <Button tone="primary" className="send" disabled={!sendable} onClick={() => send(false)}>
                 <ArrowUp />
-                {t("common.send")}
+                {t(queues ? "queue.add" : "common.send")}
               </Button>
             )}
           </div>

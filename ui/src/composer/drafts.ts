@@ -75,3 +75,19 @@ export function draftSent(owner: string, sent: UserMessage, session: string) {
   });
   void saveDrafts();
 }
+
+/** Puts a message into a draft, after whatever has been typed there. */
+export function addToDraft(owner: string, message: UserMessage) {
+  const { text, attachments } = draftOf(owner);
+  const added = message.attachments.filter((one) => !attachments.some((other) => sameAttachment(one, other)));
+  editDraft(owner, {
+    text: text === message.text ? text : [text, message.text].filter(Boolean).join("\n\n"),
+    attachments: [...attachments, ...added],
+  });
+}
+
+/** A deleted session's text must not be stored again. */
+export function forgetDraft(owner: string) {
+  unsaved.delete(owner);
+  useDrafts.setState({ [owner]: EMPTY_DRAFT });
+}

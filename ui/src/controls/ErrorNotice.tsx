@@ -15,6 +15,9 @@ const FIXED_IN: Partial<Record<ErrorCode, SettingsPage>> = {
   model_not_found: "models",
   model_unintelligible: "models",
   step_limit: "general",
+  no_reviewer: "reviewer",
+  reviewer_failed: "reviewer",
+  sandbox_unavailable: "trust",
 };
 
 /** `inForm` leaves out the way to Settings, for an error that is fixed where it is shown. */

@@ -6,9 +6,10 @@ import { Loading } from "../controls/Loading";
 import type { Retry } from "../generated/protocol";
 import type { View } from "../sessions/view";
 
-export function Activity({ view: { live, session, warnings, records, held_elsewhere } }: { view: View }) {
+export function Activity({ view: { live, session, warnings, records } }: { view: View }) {
   const { t } = useTranslation();
-  const silent = live.text === "" && live.thinking === "" && records.at(-1)?.entry.type !== "call_started";
+  const latest = records.findLast(({ entry }) => entry.type !== "queued" && entry.type !== "unqueued");
+  const silent = live.text === "" && live.thinking === "" && latest?.entry.type !== "call_started";
   return (
     <>
       {warnings.map((warning) => (
@@ -22,7 +23,7 @@ export function Activity({ view: { live, session, warnings, records, held_elsewh
       ) : live.compacting ? (
         <Loading label={t("timeline.compacting")} />
       ) : (
-        session.status === "running" && silent && !held_elsewhere && <Loading label={t("timeline.working")} />
+        session.status === "running" && silent && <Loading label={t("timeline.working")} />
       )}
     </>
   );

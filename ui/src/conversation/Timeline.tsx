@@ -12,7 +12,7 @@ import { loadEarlier } from "../sessions/open";
 import type { View } from "../sessions/view";
 import { Activity } from "./Activity";
 import { foldLog, liveRows, type Row } from "./fold";
-import { useFollow } from "./follow";
+import { useFollow, useGrewAtStart } from "./follow";
 import { TimelineRow } from "./TimelineRow";
 import "./conversation.css";
 
@@ -41,15 +41,11 @@ export default function Timeline({ view }: { view: View }) {
     else localStorage.removeItem(bookmark);
   };
 
-  // The list keeps its place from the end for the one render that adds an earlier page.
   const first = records[0]?.seq ?? 1;
-  const drawnFirst = useRef(first);
-  useLayoutEffect(() => {
-    drawnFirst.current = first;
-  });
+  const shift = useGrewAtStart(first);
 
-  // Sending a message is the reader's own move to the end.
-  const lastSent = records.findLast(({ entry }) => entry.type === "user")?.seq ?? 0;
+  // Sending a message or rewinding is the reader's own move to the end.
+  const lastSent = records.findLast(({ entry }) => entry.type === "user" || entry.type === "rewound")?.seq ?? 0;
   const seen = useRef(records.at(-1)?.seq ?? 0);
   useEffect(() => {
     if (lastSent > seen.current) jumpToEnd();
@@ -83,7 +79,7 @@ export default function Timeline({ view }: { view: View }) {
         <Virtualizer
           ref={list}
           data={items}
-          shift={first < drawnFirst.current}
+          shift={shift}
           onScrollEnd={saveBookmark}
           onScroll={(offset) => {
             if (offset < LOAD_EARLIER_WITHIN_PX && first > 1 && !following && !earlier.error) void showEarlier();

@@ -1,17 +1,18 @@
 // Draws one row of the timeline.
-import { CornerDownRight, FoldVertical, Gauge, SlidersHorizontal } from "lucide-react";
+import { CornerDownRight, FoldVertical, Gauge, History, SlidersHorizontal } from "lucide-react";
 import { memo } from "react";
 import { useTranslation } from "react-i18next";
-import { Attachments } from "../attachments/Attachments";
 import { Boundary } from "../controls/Boundary";
 import { Fold } from "../controls/Fold";
 import { Spinner } from "../controls/Loading";
-import type { Compaction, Reply, RunSummary, Setup } from "../generated/protocol";
+import type { Compaction, Reply, Rewind, RunSummary, Setup } from "../generated/protocol";
 import { spending, tokens } from "../i18n/format";
 import { Markdown } from "../markdown/Markdown";
 import { CallRow } from "../tools/CallRow";
+import { ChangedFiles } from "../tools/ChangedFiles";
 import { Lookups } from "../tools/Lookups";
-import type { Row } from "./fold";
+import { type Row, rewindMark } from "./fold";
+import { UserRow } from "./UserRow";
 
 export const TimelineRow = memo(function TimelineRow({ row }: { row: Row }) {
   useTranslation();
@@ -34,12 +35,7 @@ function RowContent({ row }: { row: Row }) {
   const { t } = useTranslation();
   switch (row.type) {
     case "user":
-      return (
-        <div className="user-message">
-          <Attachments attachments={row.message.attachments} />
-          {row.message.text && <p>{row.message.text}</p>}
-        </div>
-      );
+      return <UserRow seq={row.seq} message={row.message} />;
     case "text":
       return <Markdown text={row.text} streaming={row.streaming} />;
     case "thinking":
@@ -63,19 +59,45 @@ function RowContent({ row }: { row: Row }) {
       return <SetupChanged id={row.key} change={row.change} />;
     case "compacted":
       return <Compacted id={row.key} compaction={row.compaction} />;
+    case "rewound":
+      return <Rewound id={row.key} rewind={row.rewind} />;
     case "run":
       return <RunLine id={row.key} summary={row.summary} replies={row.replies} />;
   }
 }
 
-function SetupChanged({ id, change: { model, trust, effort } }: { id: string; change: Partial<Setup> }) {
+function SetupChanged({ id, change }: { id: string; change: Partial<Setup> }) {
+  const { model, trust, effort, mode, folders, rules } = change;
   const { t } = useTranslation();
   const changes = [
     model !== undefined && t("timeline.model", { model }),
     trust !== undefined && t("timeline.trust", { trust: t(`trust.${trust}.name`) }),
     effort !== undefined && t("timeline.effort", { effort: t(`effort.${effort ?? "default"}`) }),
+    mode !== undefined && t("timeline.mode", { mode: t(`mode.${mode}.name`) }),
+    folders !== undefined && t("timeline.folders", { n: folders.length }),
+    rules !== undefined && t("timeline.rules", { n: rules.length }),
   ];
   return <Fold id={id} icon={<SlidersHorizontal />} summary={changes.filter(Boolean).join(" · ")} />;
+}
+
+function Rewound({ id, rewind }: { id: string; rewind: Rewind }) {
+  const { t } = useTranslation();
+  const { files } = rewind;
+  return (
+    <Fold
+      id={id}
+      className="rewound"
+      icon={<History />}
+      summary={
+        <>
+          {t(`rewind.marks.${rewindMark(rewind)}`)}
+          {files && <small>{t("tools.filesChanged", { count: files.file_count })}</small>}
+        </>
+      }
+    >
+      {files && <ChangedFiles checkpoint={files} />}
+    </Fold>
+  );
 }
 
 function Compacted({ id, compaction }: { id: string; compaction: Compaction }) {

@@ -3,30 +3,42 @@ import type {
   Answer,
   Call,
   CallResult,
+  Checkpoint,
   Compaction,
   Live,
   LogRecord,
   NoteKind,
   Reply,
+  Review,
+  Rewind,
+  RewindScope,
   RunSummary,
   Setup,
   UserMessage,
 } from "../generated/protocol";
 
-export type CallProgress = Call & { started: boolean; asking: boolean; answer?: Answer; result?: CallResult };
+export type CallProgress = Call & {
+  started: boolean;
+  asking: boolean;
+  review?: Review;
+  answer?: Answer;
+  checkpoint?: Checkpoint;
+  result?: CallResult;
+};
 
 export type Row = {
   key: string;
   /** The model steps that ended in this row. */
   steps?: Reply[];
 } & (
-  | { type: "user"; message: UserMessage }
+  | { type: "user"; seq: number; message: UserMessage }
   | { type: "text" | "thinking"; text: string; streaming: boolean }
   | { type: "lookups"; calls: CallProgress[] }
   | { type: "call"; call: CallProgress }
-  | { type: "note"; kind: Exclude<NoteKind, "snapshot" | "instructions"> }
+  | { type: "note"; kind: Exclude<NoteKind, "snapshot" | "instructions" | "setup"> }
   | { type: "setup"; change: Partial<Setup> }
   | { type: "compacted"; compaction: Compaction }
+  | { type: "rewound"; rewind: Rewind }
   | { type: "run"; summary: RunSummary; replies: Reply[] }
 );
 
@@ -53,7 +65,7 @@ export function foldLog(records: LogRecord[]): Row[] {
     const key = String(seq);
     switch (entry.type) {
       case "user":
-        rows.push({ key, type: "user", message: entry });
+        rows.push({ key, type: "user", seq, message: entry });
         break;
       case "reply":
         addReply(rows, calls, entry, previousReply);
@@ -73,8 +85,17 @@ export function foldLog(records: LogRecord[]): Row[] {
       case "call_finished":
         update(entry.call, { asking: false, result: entry });
         break;
+      case "reviewed":
+        update(entry.call, { review: entry.review });
+        break;
+      case "checkpoint":
+        if (entry.file_count > 0) update(entry.id, { checkpoint: entry });
+        break;
+      case "rewound":
+        rows.push({ key, type: "rewound", rewind: entry });
+        break;
       case "note":
-        if (entry.kind !== "snapshot" && entry.kind !== "instructions")
+        if (entry.kind !== "snapshot" && entry.kind !== "instructions" && entry.kind !== "setup")
           rows.push({ key, type: "note", kind: entry.kind });
         break;
       case "configured": {
@@ -127,7 +148,19 @@ function setupChange(before: Setup | undefined, after: Setup): Partial<Setup> {
     ...(before?.model !== after.model && { model: after.model }),
     ...(before?.trust !== after.trust && { trust: after.trust }),
     ...((before?.effort ?? null) !== after.effort && { effort: after.effort }),
+    ...((before?.mode ?? "build") !== after.mode && { mode: after.mode }),
+    ...(differ(before?.folders, after.folders) && { folders: after.folders }),
+    ...(differ(before?.rules, after.rules) && { rules: after.rules }),
   };
+}
+
+function differ<T>(before: T[] | undefined, after: T[]): boolean {
+  return JSON.stringify(before ?? []) !== JSON.stringify(after);
+}
+
+/** What a rewind took back. */
+export function rewindMark({ undo, head, files }: Rewind): RewindScope | "undo" {
+  return undo ? "undo" : head === null ? "files" : files ? "both" : "conversation";
 }
 
 export function liveRows(records: LogRecord[], live: Live): Row[] {

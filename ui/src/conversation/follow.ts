@@ -66,3 +66,12 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
   }, [scroller, setFollowing]);
   return { following, jumpToEnd };
 }
+
+/** True for the one render that adds an earlier page, in which a list keeps its place from the end. */
+export function useGrewAtStart(first: number): boolean {
+  const drawnFirst = useRef(first);
+  useLayoutEffect(() => {
+    drawnFirst.current = first;
+  });
+  return first < drawnFirst.current;
+}

@@ -2,7 +2,7 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { homeDir } from "@tauri-apps/api/path";
 import { getCurrentWebview } from "@tauri-apps/api/webview";
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import { openUrl } from "@tauri-apps/plugin-opener";
 import type { Envelope, Methods } from "../generated/protocol";
 
@@ -40,6 +40,14 @@ export async function pickFolder(title: string): Promise<string | null> {
 
 export async function pickFiles(title: string): Promise<string[]> {
   return (await open({ title, multiple: true })) ?? [];
+}
+
+export function pickFileToOpen(title: string, extension: string): Promise<string | null> {
+  return open({ title, filters: [{ name: `*.${extension}`, extensions: [extension] }] });
+}
+
+export function pickFileToSave(title: string, name: string): Promise<string | null> {
+  return save({ title, defaultPath: name });
 }
 
 /** The address in its normal form if it is one that Tiller opens, else null. */

@@ -1,6 +1,6 @@
 // Hooks that give a call to the host its loading and failed states.
 import { useCallback, useEffect, useRef, useState } from "react";
-import type { Methods, TillerError } from "../generated/protocol";
+import type { ErrorCode, Methods, TillerError } from "../generated/protocol";
 import { call, type Method } from ".";
 
 /** The host rejects with a `TillerError`; the transport and the desktop plugins reject with anything. */
@@ -9,6 +9,10 @@ export function toError(thrown: unknown): TillerError {
     return thrown as TillerError;
   }
   return { code: "internal", message: thrown instanceof Error ? thrown.message : String(thrown), hint: "" };
+}
+
+export function failedWith(thrown: unknown, ...codes: ErrorCode[]): boolean {
+  return codes.includes(toError(thrown).code);
 }
 
 /** Asks again whenever the parameters or `revision` change, and keeps the last reply meanwhile. */

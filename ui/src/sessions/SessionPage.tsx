@@ -6,6 +6,7 @@ import { PageHeader } from "../app/PageHeader";
 import { showDrawer } from "../app/place";
 import { ApprovalDock } from "../approval/ApprovalDock";
 import { Composer } from "../composer/Composer";
+import { Queue } from "../composer/Queue";
 import { IconButton } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { Loading } from "../controls/Loading";
@@ -15,11 +16,13 @@ import { Inspector } from "../inspector/Inspector";
 import { useWorkspaces } from "../workspaces/store";
 import { openSession, reloadSession, useOpenSession } from "./open";
 import { RunState } from "./RunState";
+import { SessionMenu } from "./SessionMenu";
 import "./sessions.css";
 
 const Timeline = onDemand(() => import("../conversation/Timeline"));
 const ContextTab = onDemand(() => import("../context/ContextTab"));
-const TABS = ["conversation", "context"] as const;
+const TraceTab = onDemand(() => import("../trace/TraceTab"));
+const TABS = ["conversation", "trace", "context"] as const;
 
 export function SessionPage({ id }: { id: string }) {
   const { t } = useTranslation();
@@ -38,6 +41,7 @@ export function SessionPage({ id }: { id: string }) {
       <Tabs value={tab} onValueChange={setTab} render={<main className="page session" data-status={session?.status} />}>
         <PageHeader title={session?.title || t("session.untitled")}>
           <TabList tabs={TABS.map((value) => ({ value, label: t(`session.${value}`) }))} />
+          {session && <SessionMenu session={session} />}
           <IconButton
             className="inspector-toggle"
             icon={PanelRight}
@@ -50,6 +54,8 @@ export function SessionPage({ id }: { id: string }) {
             <div className="centered">{!error && <Loading />}</div>
           ) : tab === "conversation" ? (
             <Timeline view={view} />
+          ) : tab === "trace" ? (
+            <TraceTab session={id} conversation={view.records} />
           ) : (
             <ContextTab session={view.session} compacting={view.live.compacting} />
           )}
@@ -57,15 +63,9 @@ export function SessionPage({ id }: { id: string }) {
         <div className="dock column">
           {error && <ErrorNotice error={error} onRetry={reloadSession} />}
           {view && <RunState view={view} />}
-          {view && <ApprovalDock approvals={view.approvals} session={view.session} held={view.held_elsewhere} />}
-          {session && (
-            <Composer
-              workspace={session.workspace}
-              session={session}
-              held={view?.held_elsewhere}
-              compacting={view?.live.compacting}
-            />
-          )}
+          {view && <ApprovalDock approvals={view.approvals} session={view.session} />}
+          {view && <Queue session={view.session} />}
+          {session && <Composer workspace={session.workspace} session={session} compacting={view?.live.compacting} />}
         </div>
       </Tabs>
       <Inspector session={session} jobs={view?.jobs} />

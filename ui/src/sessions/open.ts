@@ -2,8 +2,8 @@
 import { create } from "zustand";
 import type { Envelope, TillerError } from "../generated/protocol";
 import { call } from "../host";
-import { toError } from "../host/requests";
-import { fromSnapshot, type View, withEarlier, withEvents } from "./view";
+import { failedWith, toError } from "../host/requests";
+import { fromSnapshot, isActive, type View, withEarlier, withEvents } from "./view";
 
 type OpenSession = { id: string | null; view: View | null; error: TillerError | null };
 
@@ -44,8 +44,17 @@ export function followEvents(batch: Envelope[]) {
   const { view, error } = useOpenSession.getState();
   if (!view || error) return;
   const next = withEvents(view, batch);
-  if (next) useOpenSession.setState({ view: next });
-  else void reloadSession();
+  if (!next) return void reloadSession();
+  useOpenSession.setState({ view: next });
+  if (isActive(next.session) && !isActive(view.session)) void learnHolder(view.session.id);
+}
+
+/** No event says which process started a run. Only a note depends on it, so a failure passes in silence. */
+async function learnHolder(session: string) {
+  const snapshot = await call("sessions.view", { session }).catch(() => null);
+  const { id, view } = useOpenSession.getState();
+  if (!snapshot || id !== session || !view) return;
+  useOpenSession.setState({ view: { ...view, held_elsewhere: snapshot.held_elsewhere } });
 }
 
 export async function loadEarlier() {
@@ -53,10 +62,19 @@ export async function loadEarlier() {
   const before = view?.records[0]?.seq ?? 1;
   if (id === null || before <= 1) return;
   const page = await call("sessions.records", { session: id, before });
-  useOpenSession.setState((now) => (now.id === id && now.view ? { view: withEarlier(now.view, page) } : now));
+  useOpenSession.setState((now) => (now.id === id && now.view ? { view: withEarlier(now.view, before, page) } : now));
 }
 
 /** Carries on from where the session's last run ended. */
 export function resume(session: string) {
   return call("sessions.run", { target: { session } });
+}
+
+/** Resumes, unless another run has got there first. */
+export async function carryOn(session: string) {
+  try {
+    await resume(session);
+  } catch (thrown) {
+    if (!failedWith(thrown, "session_busy", "nothing_to_do")) throw thrown;
+  }
 }

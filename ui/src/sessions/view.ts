@@ -15,13 +15,14 @@ export function isActive({ status }: Session): boolean {
   return status === "running" || status === "waiting";
 }
 
-/** Takes a snapshot, keeping the earlier pages of `previous` when they join up with it. */
+/** Takes a snapshot, keeping the earlier pages of `previous` when they join up with it and no rewind came between. */
 export function fromSnapshot(snapshot: SessionView, previous: View | null): View {
   const known = previous?.records ?? [];
   const first = snapshot.records[0]?.seq ?? 1;
   const last = known.at(-1)?.seq ?? 0;
-  const joins = last >= first - 1 && (known[0]?.seq ?? first) <= first;
   const added = snapshot.records.filter((record) => record.seq > last);
+  const rewound = added.some(({ entry }) => entry.type === "rewound");
+  const joins = !rewound && last >= first - 1 && (known[0]?.seq ?? first) <= first;
   return {
     ...snapshot,
     records: !joins ? snapshot.records : added.length > 0 ? known.concat(added) : known,
@@ -31,12 +32,12 @@ export function fromSnapshot(snapshot: SessionView, previous: View | null): View
   };
 }
 
-export function withEarlier(view: View, page: LogRecord[]): View {
-  const joins = page.at(-1)?.seq === (view.records[0]?.seq ?? 1) - 1;
-  return joins ? { ...view, records: page.concat(view.records) } : view;
+/** Rewinds leave gaps in the numbers, so a page is placed by the record that it was asked for `before`. */
+export function withEarlier(view: View, before: number, page: LogRecord[]): View {
+  return view.records[0]?.seq === before ? { ...view, records: page.concat(view.records) } : view;
 }
 
-/** Null when an event or a record is missing, so that only a new snapshot can be trusted. */
+/** Null when only a new snapshot can be trusted: something is missing, or there was a rewind or a crash. */
 export function withEvents(start: View, batch: Envelope[]): View | null {
   let view = start;
   const { id } = start.session;
@@ -47,9 +48,11 @@ export function withEvents(start: View, batch: Envelope[]): View | null {
     if (event.type === "jobs" && event.session === id) view.jobs = event.jobs;
     else if (event.type === "progress" && event.session === id) view = withProgress(view, event.progress);
     else if (event.type === "logged" && event.session.id === id) {
+      // Viewing a session whose process died is what records the calls that were cut off.
+      if (event.records.length === 0 && isActive(view.session) && !isActive(event.session)) return null;
       for (const record of event.records) {
         const next = (view.records.at(-1)?.seq ?? 0) + 1;
-        if (record.seq > next) return null;
+        if (record.seq > next || (record.seq === next && record.entry.type === "rewound")) return null;
         if (record.seq === next) view = withRecord(view, record);
         if (record.seq > view.heard) view = withLiveSettled(view, record);
       }
@@ -72,11 +75,12 @@ function withLiveSettled(start: View, { seq, entry }: LogRecord): View {
   const view = { ...start, heard: seq };
   switch (entry.type) {
     case "run_started":
-      return { ...view, warnings: [], lost: null, held_elsewhere: false };
+      return { ...view, warnings: [], lost: null };
     case "reply":
     case "compacted":
-    case "run_ended":
       return { ...view, live: QUIET };
+    case "run_ended":
+      return { ...view, live: QUIET, held_elsewhere: false };
     case "call_finished": {
       const { [entry.call]: _finished, ...output } = view.live.output;
       return { ...view, live: { ...view.live, output } };

@@ -6,31 +6,19 @@ import { ErrorNotice } from "../controls/ErrorNotice";
 import { SelectField, TextField } from "../controls/Field";
 import { submits } from "../controls/keys";
 import type { Settings } from "../generated/protocol";
-import { call } from "../host";
 import { useAction } from "../host/requests";
-import { TRUST_LEVELS } from "./choices";
-import { loadSettings } from "./store";
-
-function set(key: keyof Settings, value: string | null) {
-  return call("settings.set", { key, value }).then(loadSettings);
-}
+import { setSetting } from "./store";
 
 export function General({ settings }: { settings: Settings }) {
   const { t } = useTranslation();
-  const choice = <Key extends "default_trust" | "theme" | "language">(name: Key) => ({
+  const choice = <Key extends "theme" | "language">(name: Key) => ({
     name,
     label: t(`general.${name}`),
     value: settings[name],
-    onChange: (value: string) => attempt(() => set(name, value)),
+    onChange: (value: string) => attempt(() => setSetting(name, value)),
   });
   return (
     <>
-      <SelectField
-        {...choice("default_trust")}
-        hint={t(`trust.${settings.default_trust}.about`)}
-        options={TRUST_LEVELS}
-        describe={(trust) => t(`trust.${trust}.name`)}
-      />
       <div className="field-row">
         <SelectField
           {...choice("theme")}
@@ -45,15 +33,22 @@ export function General({ settings }: { settings: Settings }) {
       </div>
       <Limit name="max_steps" saved={settings.max_steps} />
       <Limit name="model_idle_timeout_seconds" saved={settings.model_idle_timeout_seconds} />
+      <Limit name="checkpoint_megabytes" saved={settings.checkpoint_megabytes} />
     </>
   );
 }
 
-function Limit({ name, saved }: { name: "max_steps" | "model_idle_timeout_seconds"; saved: number }) {
+function Limit({
+  name,
+  saved,
+}: {
+  name: "max_steps" | "model_idle_timeout_seconds" | "checkpoint_megabytes";
+  saved: number;
+}) {
   const { t } = useTranslation();
   const [typed, setTyped] = useState<string | null>(null);
   const { run, error } = useAction();
-  const commit = () => typed !== null && run(() => set(name, typed.trim() || null).then(() => setTyped(null)));
+  const commit = () => typed !== null && run(() => setSetting(name, typed.trim() || null).then(() => setTyped(null)));
   return (
     <>
       <TextField

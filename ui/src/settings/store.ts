@@ -24,3 +24,7 @@ export async function loadSettings() {
   localStorage.setItem("theme", settings.theme);
   if (settings.language !== previous?.language) setLanguage(settings.language);
 }
+
+export function setSetting(key: keyof Settings, value: string | null): Promise<void> {
+  return call("settings.set", { key, value }).then(loadSettings);
+}

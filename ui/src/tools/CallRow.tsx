@@ -14,6 +14,8 @@ import { duration } from "../i18n/format";
 import { Plan } from "../inspector/Plan";
 import { useOpenSession } from "../sessions/open";
 import { isActive } from "../sessions/view";
+import { CallNotes } from "./CallNotes";
+import { ChangedFiles } from "./ChangedFiles";
 import { describe, field, outcome } from "./describe";
 import "./tools.css";
 
@@ -38,7 +40,7 @@ export function CallRow({ call }: { call: CallProgress }) {
   const { t } = useTranslation();
   const state = callState(call, useSessionActive());
   const liveOutput = useOpenSession(({ view }) => view?.live.output[call.id]);
-  const { result, answer, tool } = call;
+  const { result, answer, tool, checkpoint } = call;
   const detail = result?.detail;
   const { icon: Icon, label, subject } = describe(call);
   const diffs = state === "ok" && detail?.type === "changes" && detail.files.length > 0;
@@ -63,18 +65,24 @@ export function CallRow({ call }: { call: CallProgress }) {
               {result && call.started && tool !== "ask" && tool !== "todo" && (
                 <small>{duration(result.duration_ms)}</small>
               )}
+              {detail?.type === "command" && detail.sandboxed && (
+                <small className="sandboxed">{t("tools.sandboxed")}</small>
+              )}
+              {checkpoint && (
+                <small className="files-changed">{t("tools.filesChanged", { count: checkpoint.file_count })}</small>
+              )}
             </>
           }
         >
           {body(call, liveOutput)}
         </Fold>
       )}
-      {answer?.type === "deny" && answer.reason && <p className="call-answer">{answer.reason}</p>}
+      <CallNotes call={call} />
     </div>
   );
 }
 
-function body({ tool, input, result, answer }: CallProgress, liveOutput?: string): ReactNode {
+function body({ tool, input, result, answer, checkpoint }: CallProgress, liveOutput?: string): ReactNode {
   const detail = result?.detail;
   if (answer?.type === "reply") return <p className="call-answer">{answer.text}</p>;
   if (detail?.type === "plan") return <Plan items={detail.items} />;
@@ -83,12 +91,13 @@ function body({ tool, input, result, answer }: CallProgress, liveOutput?: string
   const text = result?.text ?? liveOutput ?? "";
   const command = tool === "shell" ? field(input, "command") : "";
   const longCommand = !ONE_LINE_COMMAND.test(command);
-  if (!longCommand && text.trim() === "") return null;
+  if (!longCommand && !checkpoint && text.trim() === "") return null;
   return (
     <>
       {longCommand && <Output text={revealHidden(command)} />}
       {detail?.type === "page" && <ExternalLink href={detail.url}>{detail.url}</ExternalLink>}
       {text.trim() !== "" && <Output text={text} tail={tool === "shell" || tool === "job"} />}
+      {checkpoint && <ChangedFiles checkpoint={checkpoint} />}
     </>
   );
 }

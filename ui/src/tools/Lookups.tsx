@@ -5,6 +5,7 @@ import { Fold, useUnfolded } from "../controls/Fold";
 import { Spinner } from "../controls/Loading";
 import type { CallProgress } from "../conversation/fold";
 import { duration } from "../i18n/format";
+import { CallNotes } from "./CallNotes";
 import { CallRow, callState, useSessionActive } from "./CallRow";
 import { summariseLookups } from "./describe";
 
@@ -35,6 +36,7 @@ export function Lookups({ id, calls }: { id: string; calls: CallProgress[] }) {
           <CallRow key={call.id} call={call} />
         ))}
       </Fold>
+      {!open && calls.map((call) => <CallNotes key={call.id} call={call} />)}
       {!open && <Attachments attachments={images} />}
     </>
   );

@@ -1,6 +1,8 @@
 // The left column: workspaces with their sessions, and the ways to start something.
-import { Folder, FolderOpen, FolderPlus, FolderX, Plus, Sailboat, Settings, SquarePen, X } from "lucide-react";
+import { Folder, FolderOpen, FolderPlus, FolderX, Plus, Sailboat, Search, Settings, SquarePen, X } from "lucide-react";
+import { memo } from "react";
 import { useTranslation } from "react-i18next";
+import { showDialog } from "../app/dialog";
 import { attempt } from "../app/notice";
 import { go, showSettings, usePlace } from "../app/place";
 import { IconButton } from "../controls/Button";
@@ -8,6 +10,8 @@ import { useNow } from "../controls/clock";
 import { useUnfolded } from "../controls/Fold";
 import type { Session, Workspace } from "../generated/protocol";
 import { age } from "../i18n/format";
+import { goToSession, importSession, titleOf } from "../sessions/actions";
+import { MoreMenu, SessionMenu } from "../sessions/SessionMenu";
 import { chooseFolder, newSession, removeWorkspace } from "./actions";
 import { newestFirst, sessionLimit, showMoreSessions, useWorkspaces } from "./store";
 import "./workspaces.css";
@@ -28,6 +32,16 @@ export function Sidebar() {
         <SquarePen />
         <span className="clip grow">{t("sidebar.newSession")}</span>
         <kbd aria-hidden>{t("keys.newSession")}</kbd>
+      </button>
+      <button
+        type="button"
+        className="side-item open-search"
+        aria-keyshortcuts="Control+K"
+        onClick={() => showDialog({ type: "search", archived: false })}
+      >
+        <Search />
+        <span className="clip grow">{t("sessions.search")}</span>
+        <kbd aria-hidden>{t("keys.search")}</kbd>
       </button>
       <ul className="workspaces">
         {workspaces.map((workspace) => (
@@ -82,27 +96,29 @@ function WorkspaceGroup({ workspace, sessions, now }: { workspace: Workspace; se
         </button>
         <div className="workspace-actions">
           <IconButton icon={Plus} label={t("sidebar.newSessionIn", { name })} onClick={startSession} />
+          <MoreMenu
+            label={t("sessions.menu", { name })}
+            actions={[
+              { name: "import", label: t("sessions.import"), run: () => attempt(() => importSession(path)) },
+              {
+                name: "archived",
+                label: t("sessions.showArchived"),
+                run: () => showDialog({ type: "search", archived: true }),
+              },
+            ]}
+          />
           <IconButton icon={X} label={t("sidebar.remove", { name })} onClick={() => removeWorkspace(workspace)} />
         </div>
       </div>
       {open && (
         <ul>
-          {sessions.slice(0, limit).map(({ id, title, status, updated_at }) => (
-            <li key={id}>
-              <button
-                type="button"
-                className="side-item session-link"
-                data-status={status}
-                aria-current={place?.type === "session" && place.session === id && "page"}
-                onClick={() => go({ type: "session", workspace: path, session: id })}
-              >
-                <span className="status-dot" role="img" aria-label={t(`status.${status}`)} />
-                <span className="clip grow" title={title}>
-                  {title || t("session.untitled")}
-                </span>
-                <small>{age(now - updated_at)}</small>
-              </button>
-            </li>
+          {sessions.slice(0, limit).map((session) => (
+            <SessionRow
+              key={session.id}
+              session={session}
+              current={place?.type === "session" && place.session === session.id}
+              now={now}
+            />
           ))}
           {sessions.length > limit && (
             <li>
@@ -120,3 +136,34 @@ function WorkspaceGroup({ workspace, sessions, now }: { workspace: Workspace; se
     </li>
   );
 }
+
+const SessionRow = memo(function SessionRow({
+  session,
+  current,
+  now,
+}: {
+  session: Session;
+  current: boolean;
+  now: number;
+}) {
+  const { t } = useTranslation();
+  const { title, status, updated_at } = session;
+  return (
+    <li className="session-row">
+      <button
+        type="button"
+        className="side-item session-link"
+        data-status={status}
+        aria-current={current && "page"}
+        onClick={() => goToSession(session)}
+      >
+        <span className="status-dot" role="img" aria-label={t(`status.${status}`)} />
+        <span className="clip grow" title={title}>
+          {titleOf(session)}
+        </span>
+        <small>{age(now - updated_at)}</small>
+      </button>
+      <SessionMenu session={session} />
+    </li>
+  );
+});

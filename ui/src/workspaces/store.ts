@@ -15,6 +15,8 @@ type Workspaces = {
 
 export const useWorkspaces = create<Workspaces>(() => ({ workspaces: [], sessions: {}, limits: {} }));
 
+/** A list that was asked for before a deletion may still hold the session. */
+const deleted = new Set<string>();
 let latest = 0;
 let applied = 0;
 
@@ -22,8 +24,11 @@ export function sessionLimit({ limits }: Workspaces, workspace: string): number 
   return limits[workspace] ?? FIRST_SESSIONS;
 }
 
+/** Without the archived ones. */
 export function newestFirst(sessions: Record<string, Session>): Session[] {
-  return Object.values(sessions).sort((a, b) => b.updated_at - a.updated_at);
+  return Object.values(sessions)
+    .filter(({ archived }) => !archived)
+    .sort((a, b) => b.updated_at - a.updated_at);
 }
 
 export async function loadWorkspaces() {
@@ -43,11 +48,17 @@ export async function loadWorkspaces() {
     const changed = session !== before.sessions[session.id];
     if (changed && (!listed || listed.updated_at <= session.updated_at)) sessions[session.id] = session;
   }
+  for (const id of deleted) delete sessions[id];
   useWorkspaces.setState({ workspaces, sessions });
 }
 
 export function noteSession(session: Session) {
   useWorkspaces.setState(({ sessions }) => ({ sessions: { ...sessions, [session.id]: session } }));
+}
+
+export function forgetSession(id: string) {
+  deleted.add(id);
+  useWorkspaces.setState(({ sessions: { [id]: _gone, ...sessions } }) => ({ sessions }));
 }
 
 export function showMoreSessions(workspace: string): Promise<void> {

@@ -114,6 +114,34 @@ export const errors: Record<ErrorCode, { headline: string; next: string }> = {
     headline: "That request was already answered",
     next: "The first answer stands. Send a message to change course.",
   },
+  already_sent: {
+    headline: "That message has already left the queue",
+    next: "Send another message to change course.",
+  },
+  invalid_rule: {
+    headline: "That rule cannot be used",
+    next: "Write it like shell(git status), read(docs/**) or web_fetch(example.com).",
+  },
+  no_reviewer: {
+    headline: "No reviewer is set",
+    next: "Choose one in Settings, or use another trust level.",
+  },
+  reviewer_failed: {
+    headline: "The reviewer gave no usable verdict",
+    next: "Check its address and key, or choose another reviewer.",
+  },
+  sandbox_unavailable: {
+    headline: "The sandbox is not available",
+    next: "Commands ask first until it is. Run “tiller doctor” for the remedy.",
+  },
+  rewind_refused: {
+    headline: "Nothing was rewound",
+    next: "Leave out the files in conflict, or choose to restore anyway.",
+  },
+  invalid_import: {
+    headline: "That file cannot be imported",
+    next: "Choose a session that Tiller exported as JSON.",
+  },
   storage: {
     headline: "Tiller cannot read or write its data",
     next: "Check the free space and the permissions of Tiller's home folder, then retry.",

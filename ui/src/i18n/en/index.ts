@@ -1,6 +1,8 @@
 // The English catalogue.
 import { errors } from "./errors";
+import { history } from "./history";
+import { safety } from "./safety";
 import { settings } from "./settings";
 import { workbench } from "./workbench";
 
-export const en = { ...workbench, ...settings, errors };
+export const en = { ...workbench, ...settings, ...safety, ...history, errors };

@@ -8,6 +8,9 @@ export const settings = {
     general: "General",
     search: "Web search",
     diagnostics: "Diagnostics",
+    trust: "Trust and rules",
+    reviewer: "Reviewer",
+    problems: "Some settings cannot be used",
   },
   models: {
     connect: "Connect a model",
@@ -124,6 +127,9 @@ export const settings = {
     max_steps_hint: "A run ends after this many replies from the model. Leave empty for the default.",
     model_idle_timeout_seconds: "Idle timeout, in seconds",
     model_idle_timeout_seconds_hint: "A model that stays silent this long is tried again. Leave empty for the default.",
+    checkpoint_megabytes: "Storage for checkpoints, in MB",
+    checkpoint_megabytes_hint:
+      "Past this the oldest checkpoints go, and conversations stay. Leave empty for the default.",
   },
   search: {
     service: "Search service",

@@ -22,6 +22,7 @@ export const workbench = {
     newSession: "Ctrl N",
     allow: "Alt Y",
     deny: "Alt N",
+    search: "Ctrl K",
   },
   tray: {
     show: "Show Tiller",
@@ -65,6 +66,7 @@ export const workbench = {
     invite: "What shall we do in {{name}}?",
     conversation: "Conversation",
     context: "Context",
+    trace: "Trace",
   },
   status: {
     running: "Running",
@@ -76,12 +78,16 @@ export const workbench = {
     interrupted: "Interrupted",
   },
   run: {
-    held: "Another Tiller process is running this session. You can write here once it ends.",
+    held: "Running in another Tiller process. Its background jobs are not shown here.",
     failed: "The run failed.",
     paused: "The run paused for an answer, and can now go on.",
     stopped: "The run was stopped.",
     interrupted: "Tiller closed during this run. A call that was under way will not be repeated.",
     resume: "Resume",
+    queued: "Messages are waiting in the queue.",
+    archived: "This session is archived.",
+    rewound: "You can undo the rewind until you send a message.",
+    cutOff: "Cut off:",
   },
   timeline: {
     earlier: "Show earlier messages",
@@ -99,11 +105,15 @@ export const workbench = {
     trust: "Trust: {{trust}}",
     effort: "Reasoning: {{effort}}",
     imageFailed: "The image could not be read. Try again",
+    mode: "Mode: {{mode}}",
+    folders: "Further folders: {{n}}",
+    rules: "Session rules: {{n}}",
   },
   notes: {
     continue: "The reply was cut short, so Tiller asked the model to go on",
     verify: "Tiller reminded the model to check its changes",
     repetition: "Tiller told the model that it keeps repeating a failing call",
+    rewind: "Tiller told the model that files and conversation were not rewound together",
   },
   tools: {
     read: "Read",
@@ -136,6 +146,9 @@ export const workbench = {
     filesChanged_one: "{{count}} file changed",
     filesChanged_other: "{{count}} files changed",
     background: "in the background as job {{id}}",
+    sandboxed: "sandboxed",
+    newProtected: "This command created protected paths",
+    newProtectedWhy: "They can change what git or an agent runs outside the sandbox. Look at them before you go on.",
   },
   lookups: {
     read_one: "read {{count}} file",
@@ -178,6 +191,8 @@ export const workbench = {
     more_one: "{{count}} more line",
     more_other: "{{count}} more lines",
     cut: "Part of this change is not shown, because it is very large or binary.",
+    modified: "changed",
+    moreFiles: "and {{n}} more",
   },
   approval: {
     read_outside: {
@@ -201,8 +216,24 @@ export const workbench = {
       reason: "Files here can change what git or an agent runs later.",
     },
     command: {
-      title: "Run this command?",
+      title: "Run this command in the sandbox?",
+      reason: "It can write only to the workspace, a temporary folder and Tiller's caches, and has no network.",
+    },
+    command_network: {
+      title: "Run this command with network access?",
+      reason: "It can send out whatever it can read. It can still write only where the sandbox allows.",
+    },
+    command_git: {
+      title: "Run this command with write access to git?",
+      reason: "It can change commits and branches, which a rewind does not restore. It stays in the sandbox.",
+    },
+    command_unconfined: {
+      title: "Run this command without a sandbox?",
       reason: "It runs as you, with access to your files and the network.",
+    },
+    irreversible: {
+      title: "Run a command that a rewind cannot take back?",
+      reason: "It may delete or change files that no checkpoint covers.",
     },
     network: {
       title: "Fetch this address?",
@@ -215,18 +246,31 @@ export const workbench = {
     announce: "{{title}} Press Alt Y to allow once, or Alt N to deny.",
     more: "{{n}} more waiting",
     allowOnce: "Allow once",
-    allowSession: "Allow this exact call for the session",
+    allowSession: "Allow for the session",
     denyWhy: "Deny and say why",
     deny: "Deny",
     why: "Why not, or what to do instead (optional)",
     ownAnswer: "Your own answer",
     answer: "Answer",
+    mainAgent: "Main agent",
+    sessionCall: "Allows this exact call for the rest of the session",
+    sessionHost: "Allows this site for the rest of the session",
+    alwaysBefore: "Always allow",
+    alwaysAfter: "here",
+    rules: "Rules to save",
+    rulesHint: "These rules, one on each line, are saved for this workspace. You can remove them in Settings.",
+    saveRules: "Save and allow",
+    together: "Answer {{n}} together",
+    oneByOne: "Answer one by one",
+    allowAll: "Allow all {{n}} once",
+    denyAll: "Deny all",
+    stale: "That request was already answered or withdrawn, so your answer to it was not used.",
   },
   composer: {
     label: "Message",
     first: "Describe a task, or ask about the code…",
     next: "Reply, or give the next task…",
-    busy: "Write your next message; send it when this run ends…",
+    busy: "Add to the queue… Ctrl Enter sends at the next step",
     waiting: "Answer above, or send a message instead…",
     drop: "Drop to attach",
     attach: "Attach images or text files",
@@ -234,6 +278,7 @@ export const workbench = {
     trust: "Trust level",
     model: "Model",
     effort: "Reasoning effort",
+    mode: "Mode",
   },
   trust: {
     read_only: {
@@ -243,15 +288,23 @@ export const workbench = {
     ask: {
       name: "Ask first",
       about: "Reads the workspace. Asks before each change, command and fetch.",
+      sandboxed: "Reads the workspace. Asks before each change, command and fetch. Commands run in the sandbox.",
     },
     workspace_auto: {
       name: "Auto in workspace",
       about:
-        "Changes files in the workspace unasked. Asks before commands, fetches, secret or protected files, and anything outside.",
+        "Changes files in the workspace unasked. Asks before commands that do more than read it, fetches, secret or protected files, and anything outside.",
+      sandboxed:
+        "Changes files and runs sandboxed commands in the workspace unasked. Asks before the network, secret or protected files, and anything outside.",
+    },
+    reviewed: {
+      name: "Reviewed",
+      about: "Like Auto in workspace, but a reviewer answers first. Its doubts and protected files come to you.",
+      unset: "A reviewer answers first. Choose one in Settings…",
     },
     full: {
       name: "Full trust",
-      about: "Never asks. Can run any command and change any file that you can.",
+      about: "Never asks and uses no sandbox. Can run any command and change any file that you can.",
     },
   },
   effort: {
@@ -308,6 +361,8 @@ export const workbench = {
       continue: "Note to go on",
       verify: "Note to verify",
       repetition: "Note on repeating",
+      setup: "Note on setup",
+      rewind: "Note on a rewind",
     },
   },
 };

@@ -114,6 +114,34 @@ export const errors: Record<ErrorCode, { headline: string; next: string }> = {
     headline: "该请求已有答复",
     next: "以先前的答复为准。如需调整，请发送消息。",
   },
+  already_sent: {
+    headline: "该消息已不在队列中",
+    next: "如需调整，请再发送一条消息。",
+  },
+  invalid_rule: {
+    headline: "无法使用该规则",
+    next: "请参照 shell(git status)、read(docs/**) 或 web_fetch(example.com) 的写法。",
+  },
+  no_reviewer: {
+    headline: "尚未设置审查员",
+    next: "请在设置中选择审查员，或改用其他信任级别。",
+  },
+  reviewer_failed: {
+    headline: "审查员没有给出可用的结论",
+    next: "请检查其地址和密钥，或选择其他审查员。",
+  },
+  sandbox_unavailable: {
+    headline: "沙箱不可用",
+    next: "在此期间运行命令前会先询问。可运行“tiller doctor”查看解决办法。",
+  },
+  rewind_refused: {
+    headline: "未回退任何内容",
+    next: "请排除有冲突的文件，或选择仍然恢复。",
+  },
+  invalid_import: {
+    headline: "无法导入该文件",
+    next: "请选择由 Tiller 导出的 JSON 会话文件。",
+  },
   storage: {
     headline: "Tiller 无法读写数据",
     next: "请检查磁盘空间和 Tiller 主目录的权限，然后重试。",

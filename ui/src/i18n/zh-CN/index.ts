@@ -1,6 +1,8 @@
 // The Simplified Chinese catalogue.
 import { errors } from "./errors";
+import { history } from "./history";
+import { safety } from "./safety";
 import { settings } from "./settings";
 import { workbench } from "./workbench";
 
-export const zhCN = { ...workbench, ...settings, errors };
+export const zhCN = { ...workbench, ...settings, ...safety, ...history, errors };

@@ -8,6 +8,9 @@ export const settings = {
     general: "通用",
     search: "网络搜索",
     diagnostics: "诊断",
+    trust: "信任与规则",
+    reviewer: "审查员",
+    problems: "部分设置无法使用",
   },
   models: {
     connect: "连接模型",
@@ -123,6 +126,8 @@ export const settings = {
     max_steps_hint: "模型回复达到此次数后结束运行。留空则使用默认值。",
     model_idle_timeout_seconds: "空闲超时（秒）",
     model_idle_timeout_seconds_hint: "模型超过此时间没有响应就会重试。留空则使用默认值。",
+    checkpoint_megabytes: "检查点存储上限（MB）",
+    checkpoint_megabytes_hint: "超出后会先清除最早的检查点，对话不受影响。留空则使用默认值。",
   },
   search: {
     service: "搜索服务",

@@ -22,6 +22,7 @@ export const workbench = {
     newSession: "Ctrl N",
     allow: "Alt Y",
     deny: "Alt N",
+    search: "Ctrl K",
   },
   tray: {
     show: "显示 Tiller",
@@ -64,6 +65,7 @@ export const workbench = {
     invite: "要在 {{name}} 中做什么？",
     conversation: "对话",
     context: "上下文",
+    trace: "追踪",
   },
   status: {
     running: "运行中",
@@ -75,12 +77,16 @@ export const workbench = {
     interrupted: "已中断",
   },
   run: {
-    held: "另一个 Tiller 进程正在运行此会话，结束后即可在这里发送消息。",
+    held: "正在另一个 Tiller 进程中运行，这里不显示其后台任务。",
     failed: "运行失败。",
     paused: "运行因等待答复而暂停，现在可以继续。",
     stopped: "运行已停止。",
     interrupted: "Tiller 在运行途中退出。当时正在进行的调用不会重复执行。",
     resume: "继续",
+    queued: "队列中还有消息等待发送。",
+    archived: "此会话已归档。",
+    rewound: "发送新消息之前，可以撤销这次回退。",
+    cutOff: "被中断的调用：",
   },
   timeline: {
     earlier: "显示更早的消息",
@@ -98,11 +104,15 @@ export const workbench = {
     trust: "信任级别：{{trust}}",
     effort: "推理：{{effort}}",
     imageFailed: "无法读取图片，点击重试",
+    mode: "模式：{{mode}}",
+    folders: "附加文件夹：{{n}} 个",
+    rules: "会话规则：{{n}} 条",
   },
   notes: {
     continue: "回复不完整，Tiller 已请模型继续",
     verify: "Tiller 已提醒模型验证改动",
     repetition: "Tiller 已提醒模型不要重复失败的调用",
+    rewind: "Tiller 已告知模型：文件和对话没有一起回退",
   },
   tools: {
     read: "读取",
@@ -132,6 +142,9 @@ export const workbench = {
     foundCut_other: "{{count}} 个结果，已截断",
     filesChanged_other: "改动了 {{count}} 个文件",
     background: "后台任务 {{id}}",
+    sandboxed: "沙箱内",
+    newProtected: "此命令新建了受保护的路径",
+    newProtectedWhy: "它们会影响 git 或智能体在沙箱之外运行的内容，请先检查再继续。",
   },
   lookups: {
     read_other: "读取了 {{count}} 个文件",
@@ -167,6 +180,8 @@ export const workbench = {
     errorAt: "第 {{line}} 行：{{message}}",
     more_other: "还有 {{count}} 行",
     cut: "改动过大或为二进制内容，部分未显示。",
+    modified: "已修改",
+    moreFiles: "另有 {{n}} 个",
   },
   approval: {
     read_outside: {
@@ -190,8 +205,24 @@ export const workbench = {
       reason: "这里的文件会影响 git 或智能体之后运行的内容。",
     },
     command: {
-      title: "运行此命令？",
+      title: "在沙箱中运行此命令？",
+      reason: "它只能写入工作区、临时文件夹和 Tiller 的缓存，且无法联网。",
+    },
+    command_network: {
+      title: "运行此命令并允许联网？",
+      reason: "它可以把读到的内容发送出去，但仍只能写入沙箱允许的位置。",
+    },
+    command_git: {
+      title: "运行此命令并允许写入 git？",
+      reason: "它可以修改提交和分支，这些无法通过回退恢复。命令仍在沙箱中运行。",
+    },
+    command_unconfined: {
+      title: "不使用沙箱运行此命令？",
       reason: "命令将以你的身份运行，可以访问你的文件和网络。",
+    },
+    irreversible: {
+      title: "运行无法回退的命令？",
+      reason: "它可能删除或修改检查点未覆盖的文件。",
     },
     network: {
       title: "访问此地址？",
@@ -204,18 +235,31 @@ export const workbench = {
     announce: "{{title}}按 Alt Y 允许一次，按 Alt N 拒绝。",
     more: "另有 {{n}} 项待处理",
     allowOnce: "允许一次",
-    allowSession: "本会话内允许相同调用",
+    allowSession: "本会话内允许",
     denyWhy: "拒绝并说明原因",
     deny: "拒绝",
     why: "说明原因或替代做法（可选）",
     ownAnswer: "输入你的答复",
     answer: "答复",
+    mainAgent: "主智能体",
+    sessionCall: "在本会话内允许完全相同的调用",
+    sessionHost: "在本会话内允许访问此网站",
+    alwaysBefore: "始终允许",
+    alwaysAfter: "（此工作区）",
+    rules: "要保存的规则",
+    rulesHint: "以下规则（每行一条）将保存到此工作区，可在设置中移除。",
+    saveRules: "保存并允许",
+    together: "一并处理 {{n}} 项",
+    oneByOne: "逐项处理",
+    allowAll: "全部允许一次（{{n}} 项）",
+    denyAll: "全部拒绝",
+    stale: "该请求已有答复或已撤回，你的这次答复未被采用。",
   },
   composer: {
     label: "消息",
     first: "描述任务，或询问代码…",
     next: "回复，或给出下一个任务…",
-    busy: "可以先写下一条消息，运行结束后再发送…",
+    busy: "加入队列… 按 Ctrl Enter 在下一步立即发送",
     waiting: "在上方答复，或改为发送消息…",
     drop: "松开即可添加附件",
     attach: "添加图片或文本文件",
@@ -223,6 +267,7 @@ export const workbench = {
     trust: "信任级别",
     model: "模型",
     effort: "推理强度",
+    mode: "模式",
   },
   trust: {
     read_only: {
@@ -232,14 +277,22 @@ export const workbench = {
     ask: {
       name: "先询问",
       about: "可读取工作区。修改文件、运行命令和获取网页前都会询问。",
+      sandboxed: "可读取工作区。修改文件、运行命令和获取网页前都会询问，命令在沙箱中运行。",
     },
     workspace_auto: {
       name: "工作区内自动",
-      about: "直接修改工作区内的文件。运行命令、获取网页、访问机密或受保护的文件以及工作区之外的内容前会询问。",
+      about: "直接修改工作区内的文件。运行非只读的命令、获取网页、访问机密或受保护的文件以及工作区之外的内容前会询问。",
+      sandboxed:
+        "直接修改工作区内的文件，并在沙箱中运行命令。联网、访问机密或受保护的文件以及工作区之外的内容前会询问。",
+    },
+    reviewed: {
+      name: "先经审查",
+      about: "与“工作区内自动”相同，但先由审查员答复。它拿不准的调用和受保护的文件仍由你决定。",
+      unset: "先由审查员答复。请在设置中选择审查员…",
     },
     full: {
       name: "完全信任",
-      about: "从不询问。你能运行的命令、能修改的文件，它都可以。",
+      about: "从不询问，也不使用沙箱。你能运行的命令、能修改的文件，它都可以。",
     },
   },
   effort: {
@@ -296,6 +349,8 @@ export const workbench = {
       continue: "继续提示",
       verify: "验证提示",
       repetition: "重复提示",
+      setup: "设置变更提示",
+      rewind: "回退提示",
     },
   },
 };

@@ -1,0 +1,64 @@
+// What a user does with a whole session, and where each action leaves them.
+import { t } from "i18next";
+import { attempt, showNotice } from "../app/notice";
+import { go, usePlace } from "../app/place";
+import { forgetDraft } from "../composer/drafts";
+import type { ExportFormat, Session } from "../generated/protocol";
+import { call, pickFileToOpen, pickFileToSave } from "../host";
+import { forgetSession, noteSession } from "../workspaces/store";
+
+const EXTENSIONS = { json: "json", markdown: "md" };
+const NAME_CHARACTERS = 60;
+
+export function titleOf(session: Session): string {
+  return session.title || t("session.untitled");
+}
+
+export function goToSession({ id, workspace }: Session) {
+  go({ type: "session", workspace, session: id });
+}
+
+function enter(session: Session) {
+  noteSession(session);
+  goToSession(session);
+}
+
+export async function setArchived(session: Session, archived: boolean) {
+  await call("sessions.archive", { session: session.id, archived });
+  const undo = () => void attempt(() => call("sessions.archive", { session: session.id, archived: !archived }));
+  showNotice({ text: t(archived ? "sessions.archivedNotice" : "sessions.unarchivedNotice"), undo });
+}
+
+/** `before` is the record of the user's message that becomes the copy's draft. */
+export async function forkSession(session: string, before?: number) {
+  enter(await call("sessions.fork", { session, before: before === undefined ? undefined : { seq: before } }));
+  showNotice({ text: t("sessions.forked") });
+}
+
+export function exportName(title: string, format: ExportFormat): string {
+  const words = title.match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const name = Array.from(["tiller", ...words].join("-")).slice(0, NAME_CHARACTERS);
+  return `${name.join("")}.${EXTENSIONS[format]}`;
+}
+
+export async function exportSession(session: Session, format: ExportFormat) {
+  const path = await pickFileToSave(t(`sessions.export_${format}`), exportName(session.title, format));
+  if (path === null) return;
+  await call("sessions.export", { session: session.id, format, path });
+  showNotice({ text: t("sessions.exported", { path }) });
+}
+
+export async function importSession(workspace: string) {
+  const path = await pickFileToOpen(t("sessions.import"), EXTENSIONS.json);
+  if (path !== null) enter(await call("sessions.import", { path, workspace }));
+}
+
+/** Lets go of a session that this or another process has deleted. */
+export function sessionDeleted(id: string) {
+  forgetSession(id);
+  forgetDraft(id);
+  const { place } = usePlace.getState();
+  if (place?.type === "session" && place.session === id) {
+    usePlace.setState({ place: { type: "new", workspace: place.workspace } });
+  }
+}
