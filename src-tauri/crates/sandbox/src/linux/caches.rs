@@ -28,8 +28,6 @@ const DOWNLOADS: &[(&str, &str)] = &[
     ("deno", "$XDG_CACHE_HOME/deno"),
     ("go-modules", "$GOMODCACHE"),
     ("go-sums", "$GOPATH/pkg/sumdb"),
-    ("gradle-caches", "$GRADLE_USER_HOME/caches/modules-2"),
-    ("gradle-wrapper", "$GRADLE_USER_HOME/wrapper"),
     ("maven", "~/.m2/repository"),
     ("ms-playwright", "$XDG_CACHE_HOME/ms-playwright"),
     ("node", "$XDG_CACHE_HOME/node"),
@@ -44,8 +42,12 @@ const DOWNLOADS: &[(&str, &str)] = &[
     ("yarn-berry", "~/.yarn/berry"),
 ];
 /// These start empty, since the user's hold traces of other projects.
-const WORKINGS: &[(&str, &str)] =
-    &[("go-build", "$GOCACHE"), ("npm-logs", "$npm_config_cache/_logs"), ("npx", "$npm_config_cache/_npx")];
+const WORKINGS: &[(&str, &str)] = &[
+    ("go-build", "$GOCACHE"),
+    ("gradle", "$GRADLE_USER_HOME"),
+    ("npm-logs", "$npm_config_cache/_logs"),
+    ("npx", "$npm_config_cache/_npx"),
+];
 
 pub(super) struct Caches {
     folder: PathBuf,

@@ -73,7 +73,12 @@ impl Folders {
     /// Brings up to date what is known of the scope's folders.
     pub(super) fn follow(&mut self, scope: &Scope) -> io::Result<()> {
         for folder in &scope.granted {
-            self.checkouts.entry(folder.clone()).or_insert_with(|| Checkout::around(folder, &scope.user_home));
+            let around = || Checkout::around(folder, &scope.user_home);
+            let known = self.checkouts.entry(folder.clone()).or_insert_with(around);
+            // A repository that is made or replaced within the folder shows nothing new.
+            if known.as_ref().is_none_or(|checkout| checkout.git_folder.starts_with(folder)) {
+                *known = around().filter(|checkout| checkout.top == *folder && checkout.git_folder.starts_with(folder));
+            }
         }
         for tree in self.trees(scope) {
             let is_new = !self.indexes.contains_key(&tree);
@@ -88,7 +93,7 @@ impl Folders {
         Ok(())
     }
 
-    fn checkouts(&self, scope: &Scope) -> impl Iterator<Item = &Checkout> {
+    pub(super) fn checkouts(&self, scope: &Scope) -> impl Iterator<Item = &Checkout> {
         scope.granted.iter().filter_map(|folder| self.checkouts.get(folder)?.as_ref())
     }
 
@@ -111,7 +116,7 @@ impl Folders {
 
     pub(super) fn protected(&self, scope: &Scope, git: bool) -> BTreeSet<Protected> {
         let mut paths = self.found(scope, |index| &index.protected);
-        paths.retain(|path| scope.granted.iter().any(|folder| path.starts_with(folder)));
+        paths.retain(|path| !is_installed(path) && scope.granted.iter().any(|folder| path.starts_with(folder)));
         if git {
             paths.extend(self.git_folders(scope).iter().flat_map(|folder| controls(folder)));
         }
@@ -144,7 +149,10 @@ impl Folders {
                 mounts.show(&folder);
                 mounts.freeze(&folder);
             }
-            home.mount_scrubbed(mounts, &folder.join("config"))?;
+            // A link there would lead wherever a command had chosen.
+            if let Some(config) = Some(folder.join("config")).filter(|config| !config.is_symlink()) {
+                home.mount_scrubbed(mounts, &config)?;
+            }
         }
         self.hide_secrets(mounts, scope, grant);
         if grant.hidden.is_some() || grant.frozen.is_some() {
@@ -174,7 +182,7 @@ impl Folders {
         }
         let sockets = self.found(scope, |index| &index.sockets);
         sockets.intersection(&self.users_sockets).for_each(|socket| mounts.conceal(socket));
-        self.found(scope, |index| &index.locked).iter().for_each(|folder| mounts.conceal(folder));
+        self.found(scope, |index| &index.locked).iter().for_each(|folder| mounts.deny(folder));
     }
 }
 

@@ -69,6 +69,7 @@ impl Home {
     pub(super) fn new(path: PathBuf, scratch: &Scratch) -> io::Result<Self> {
         let home = Self { path, stand_in: scratch.path.join("home"), copies: scratch.path.join("copies") };
         create_private(&home.stand_in)?;
+        create_private(&home.copies)?;
         Ok(home)
     }
 
@@ -103,6 +104,11 @@ impl Home {
             Some(rest) => self.path.join(rest),
             None => path,
         }
+    }
+
+    /// Where to keep an altered copy of a file.
+    pub(super) fn copy_of(&self, path: &Path) -> PathBuf {
+        self.copies.join(&blake3::hash(path.as_os_str().as_bytes()).to_hex()[..16])
     }
 
     /// Where the stand-in keeps a path, if that is where a command would look for it.
@@ -167,7 +173,7 @@ impl Home {
         if let Some(copy) = self.within(mounts, path) {
             keep(&copy, &scrubbed)?;
         } else if !mounts.shows(path) || credentials::holds_any(&text) {
-            let copy = self.copies.join(&blake3::hash(path.as_os_str().as_bytes()).to_hex()[..16]);
+            let copy = self.copy_of(path);
             keep(&copy, &scrubbed)?;
             mounts.set(if mounts.shows(path) { resolved(path) } else { path.to_owned() }, Mount::Copy(copy));
         }
@@ -175,7 +181,7 @@ impl Home {
     }
 }
 
-fn keep(copy: &Path, text: &str) -> io::Result<()> {
+pub(super) fn keep(copy: &Path, text: &str) -> io::Result<()> {
     if fs::read(copy).is_ok_and(|kept| kept == text.as_bytes()) {
         return Ok(());
     }

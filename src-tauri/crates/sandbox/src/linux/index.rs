@@ -63,7 +63,9 @@ impl Index {
         let changes = self.changes().filter(|_| identity == self.identity && !self.watched.is_empty());
         let changed = changes.unwrap_or_else(|| {
             let is_local = rustix::fs::statfs(&self.root).is_ok_and(|fs| !REMOTE_SYSTEMS.contains(&(fs.f_type as u32)));
-            self.events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK).ok().filter(|_| is_local);
+            self.events = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)
+                .ok()
+                .filter(|_| is_local && self.root.is_dir());
             self.watched.clear();
             [self.root.clone()].into()
         });

@@ -8,6 +8,7 @@ mod home;
 mod index;
 mod mounts;
 mod namespaces;
+mod overlook;
 mod repository;
 mod scratch;
 mod sockets;
@@ -27,6 +28,7 @@ use self::folders::{Folders, Protected, Scope};
 use self::home::Home;
 use self::mounts::Mounts;
 use self::namespaces::Namespaces;
+use self::overlook::Overlooked;
 use self::scratch::Scratch;
 use self::toolchains::Toolchains;
 use crate::Grant;
@@ -47,6 +49,7 @@ struct Shared {
     namespaces: Arc<Namespaces>,
     home: Home,
     toolchains: Toolchains,
+    overlooked: Overlooked,
     caches: Caches,
     scratch: Scratch,
 }
@@ -83,6 +86,9 @@ impl Sandbox {
         let mut mounts = Mounts::system(&shared.scratch.temporary(), grant.network);
         shared.home.mount(&mut mounts, env);
         lock(&self.folders).mount(&mut mounts, &scope, grant, &shared.home)?;
+        for checkout in lock(&self.folders).checkouts(&scope) {
+            shared.overlooked.mount(&mut mounts, checkout, &shared.home)?;
+        }
         shared.toolchains.mount(&mut mounts);
         let shown = grant.shown.iter().flat_map(|path| folders::parts(path, &shared.home.path));
         mounts.show_all(shown.collect(), &scope.tiller_home);
@@ -91,6 +97,8 @@ impl Sandbox {
 
         let inside = credentials::withheld_from(env, grant.network).with("TMPDIR", "/tmp");
         let inside = inside.with("HOME", &shared.home.path).with("XDG_CACHE_HOME", shared.home.path.join(".cache"));
+        // npm cannot note in a read-only home that it has given its notice, and would repeat it.
+        let inside = inside.with("npm_config_update_notifier", "false");
         let launch = bwrap::shell(&shared.bwrap, mounts.into_arguments()?, command, &root, inside);
         Ok(shared.namespaces.join(launch, grant.network))
     }
@@ -106,6 +114,9 @@ impl Sandbox {
     /// Lets go of the loopback and removes the temporary folder. End the session's commands first.
     pub async fn close(&self) {
         let Some(shared) = self.shared.lock().await.take() else { return };
+        let folders = std::mem::take(&mut *lock(&self.folders));
+        // Closing a watch can take the kernel some tens of milliseconds, which nobody has to wait for.
+        std::thread::spawn(move || drop(folders));
         let _ = spawn_blocking(move || drop(shared)).await;
     }
 
@@ -135,7 +146,7 @@ impl Shared {
         })?;
         let namespaces = namespaces.map_err(io::Error::other)?;
         caches.layer(&namespaces, env).await?;
-        Ok(Self { bwrap, namespaces, home, toolchains, caches, scratch })
+        Ok(Self { bwrap, namespaces, home, toolchains, overlooked: Overlooked::default(), caches, scratch })
     }
 }
 

@@ -11,7 +11,7 @@ use super::{entries, resolved};
 
 const PROGRAMS: &[&str] = &["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"];
 const SYSTEM: &[&str] =
-    &["/etc", "/opt", "/snap", "/sys", "/run/current-system", "/var/lib/ca-certificates", "/var/lib/dpkg"];
+    &["/etc", "/opt", "/snap", "/sys/devices", "/run/current-system", "/var/lib/ca-certificates", "/var/lib/dpkg"];
 /// Root can read these without any privilege, as their owner.
 const SYSTEM_SECRETS: &[&str] = &[
     "/etc/NetworkManager/system-connections",
@@ -24,7 +24,6 @@ const SYSTEM_SECRETS: &[&str] = &[
     "/etc/pki/tls/private",
     "/etc/shadow",
     "/etc/shadow-",
-    "/etc/ssh",
     "/etc/ssl/private",
     "/etc/wireguard",
 ];
@@ -43,7 +42,7 @@ pub(super) enum Mount {
     StandIn(PathBuf),
     Link(PathBuf),
     EmptyFolder,
-    /// An empty folder in which nothing more can be shown.
+    /// A folder that cannot be entered. If it were merely empty, git would commit its files as deleted.
     DeniedFolder,
     UnreadableFile,
     Devices,
@@ -74,14 +73,16 @@ impl Mounts {
             // It often leads into /run.
             mounts.show(&resolved(Path::new("/etc/resolv.conf")));
         }
+        // Runtimes size their threads and heaps by it. The first version's dozen mounts would slow every command.
+        if Path::new("/sys/fs/cgroup/cgroup.controllers").exists() {
+            mounts.show(Path::new("/sys/fs/cgroup"));
+        }
         let is_readable = |path: &Path| access(path, Access::READ_OK).is_ok();
-        let holds_keys = |path: &Path| {
-            path != "/etc/ssh"
-                || entries(path)
-                    .any(|entry| entry.file_name().as_encoded_bytes().ends_with(b"_key") && is_readable(&entry.path()))
-        };
-        let secrets = SYSTEM_SECRETS.iter().map(Path::new).filter(|path| is_readable(path) && holds_keys(path));
-        secrets.for_each(|path| mounts.conceal(path));
+        let is_host_key = |path: &Path| path.as_os_str().as_encoded_bytes().ends_with(b"_key");
+        let host_keys = entries(Path::new("/etc/ssh")).map(|entry| entry.path()).filter(|path| is_host_key(path));
+        let secrets = SYSTEM_SECRETS.iter().map(PathBuf::from).chain(host_keys);
+        let secrets = secrets.filter(|path| is_readable(path) && (path.is_file() || entries(path).next().is_some()));
+        secrets.for_each(|path| mounts.conceal(&path));
         mounts
     }
 
@@ -97,6 +98,12 @@ impl Mounts {
     /// Whether a command finds the host's own file at this path.
     pub(super) fn shows(&self, path: &Path) -> bool {
         matches!(self.around(path), Some(Mount::ReadOnly | Mount::Writable | Mount::Link(_)))
+    }
+
+    /// What has been hidden below a folder, in order and relative to it.
+    pub(super) fn hidden_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let hidden = self.0.iter().filter(|(_, mount)| matches!(mount, Mount::UnreadableFile | Mount::DeniedFolder));
+        hidden.filter_map(|(place, _)| Some(place.strip_prefix(folder).ok()?.to_owned())).collect()
     }
 
     fn is_denied(&self, path: &Path) -> bool {
@@ -162,15 +169,27 @@ impl Mounts {
         }
     }
 
-    /// bwrap makes the folders that lead to a mount. In /tmp they would be writable, and could be swapped for links.
-    fn fence_off_temporary(&mut self) -> io::Result<()> {
-        let Some(Mount::Own(temporary)) = self.0.get(Path::new("/tmp")).cloned() else { return Ok(()) };
-        let names = self.0.keys().filter_map(|place| Some(place.strip_prefix("/tmp").ok()?.iter().next()?.to_owned()));
-        for name in names.collect::<Vec<_>>() {
-            if temporary.join(&name).is_symlink() {
-                fs::remove_file(temporary.join(&name))?;
+    /// bwrap makes the folders that lead to a mount. In /tmp they would take writes meant for the host's folders.
+    fn fence_off_temporary(&mut self) {
+        if matches!(self.0.get(Path::new("/tmp")), Some(Mount::Own(_))) {
+            let names = self.0.keys().filter_map(|place| place.strip_prefix("/tmp").ok()?.iter().next());
+            for folder in names.map(|name| Path::new("/tmp").join(name)).collect::<Vec<_>>() {
+                self.0.entry(folder).or_insert(Mount::EmptyFolder);
             }
-            self.0.entry(Path::new("/tmp").join(name)).or_insert(Mount::EmptyFolder);
+        }
+    }
+
+    /// On its way to a mount in one of Tiller's writable folders, bwrap would follow a link that a command left there.
+    fn clear_the_way(&self, place: &Path) -> io::Result<()> {
+        let around =
+            place.ancestors().skip(1).find_map(|above| Some((place.strip_prefix(above).ok()?, self.0.get(above)?)));
+        let Some((rest, Mount::Own(folder))) = around else { return Ok(()) };
+        let mut reached = folder.clone();
+        for part in rest {
+            reached.push(part);
+            if reached.is_symlink() {
+                return fs::remove_file(reached);
+            }
         }
         Ok(())
     }
@@ -183,10 +202,11 @@ impl Mounts {
                 self.0.len()
             )));
         }
-        self.fence_off_temporary()?;
+        self.fence_off_temporary();
         let mut arguments = Vec::new();
         let mut sealed = vec![Path::new("/")];
         for (place, mount) in &self.0 {
+            self.clear_the_way(place)?;
             let (option, source): (_, Option<&Path>) = match mount {
                 Mount::ReadOnly => ("--ro-bind-try", Some(place)),
                 Mount::Writable => ("--bind", Some(place)),
@@ -199,6 +219,9 @@ impl Mounts {
                 Mount::Devices => ("--dev", None),
                 Mount::Processes => ("--proc", None),
             };
+            if *mount == Mount::DeniedFolder {
+                arguments.extend(["--perms".into(), "0000".into()]);
+            }
             let words = [Some(OsStr::new(option)), source.map(Path::as_os_str), Some(place.as_os_str())];
             arguments.extend(words.into_iter().flatten().map(OsStr::to_owned));
             if matches!(mount, Mount::StandIn(_) | Mount::EmptyFolder | Mount::DeniedFolder) {

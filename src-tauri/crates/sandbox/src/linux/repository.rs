@@ -12,6 +12,8 @@ pub(super) struct Checkout {
     pub top: PathBuf,
     /// For a linked worktree, the main checkout's git folder, which holds the worktree's own.
     pub git_folder: PathBuf,
+    /// Where its index is.
+    pub own_folder: PathBuf,
 }
 
 impl Checkout {
@@ -24,9 +26,9 @@ impl Checkout {
         let git_folder = match named_in(&own.join("commondir"), "") {
             // A real worktree is known to the repository that it names.
             Some(common) if own.starts_with(&common) && named_in(&own.join("gitdir"), "") == Some(entry) => common,
-            _ => own,
+            _ => own.clone(),
         };
-        is_git_folder(&git_folder).then(|| Self { top: top.to_owned(), git_folder })
+        is_git_folder(&git_folder).then(|| Self { top: top.to_owned(), git_folder, own_folder: own })
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use process::Environment;
 
+use super::credentials::is_secret_file;
 use super::home::Home;
 use super::mounts::Mounts;
 use super::{entries, resolved};
@@ -87,7 +88,8 @@ impl Toolchains {
             .filter(|path| is_foreign(path) && is_narrow(path))
             .collect();
         let inside = folders.iter().flat_map(|folder| entries(folder)).map(|entry| entry.path());
-        let secrets = inside.filter(|path| super::credentials::is_secret_file(path)).collect();
+        // Go keeps its default settings under a name like a secret's.
+        let secrets = inside.filter(|path| is_secret_file(path) && !path.ends_with("go.env")).collect();
         Self { folders, secrets }
     }
 
