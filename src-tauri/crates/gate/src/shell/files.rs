@@ -120,7 +120,14 @@ impl Survey<'_> {
             return self.change_folder(call, &program);
         };
         for word in words {
-            for path in self.paths(&word, call.dialect, &self.likely.clone(), false) {
+            let mut paths = self.paths(&word, call.dialect, &self.likely.clone(), false);
+            // A wildcard with too many matches stands for its whole folder.
+            if self.lookups > MAX_LOOKUPS && word.form != Form::Computed && self.files.deletions.len() < MAX_LOOKUPS {
+                let literal: String =
+                    word.text.split_inclusive('/').take_while(|part| wildcard(part).is_none()).collect();
+                paths = self.likely.iter().filter_map(|folder| resolve(folder, &literal).ok()).collect();
+            }
+            for path in paths {
                 self.files.deletions.push(Deletion { call: index, path, reach: reach.clone() });
             }
         }

@@ -113,7 +113,11 @@ impl<'a> Lexer<'a> {
                     self.found.obscure = true;
                     self.through("#>");
                 }
-                _ if self.redirect() => draft.redirected = true,
+                _ if self.redirect() => {
+                    // PowerShell takes a leading redirect for a program, and one that follows a name for part of it.
+                    self.found.obscure |= !posix && (draft.words.is_empty() || self.rest().starts_with(['<', '>']));
+                    draft.redirected = true;
+                }
                 '\n' | ';' | '&' | '|' => {
                     let pipe = c == '|' && !self.skip("||");
                     if c != '|' || pipe {

@@ -105,6 +105,8 @@ impl Lexer<'_> {
         let odd_tilde = text.starts_with('~') && !(spelling == "~" || spelling.starts_with("~/") || !posix);
         let odd_brace = braced && text != "{}" && (text.starts_with('{') || text.contains(',') || text.contains(".."));
         self.found.obscure |= odd_tilde || odd_brace || spelling == "--%" || posix && wild && quoted_wildcard;
+        // A cmdlet takes a backtick in a path for an escape.
+        self.found.obscure |= !posix && text.contains('`');
         let form = match () {
             () if computed => Form::Computed,
             // Cmdlets expand wildcards themselves, so quotes do not stop them.

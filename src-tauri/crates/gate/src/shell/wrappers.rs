@@ -61,6 +61,8 @@ pub(super) fn inner_commands(call: &Call) -> Vec<Inner> {
     let after = |test: &dyn Fn(&str) -> bool| words.iter().skip(1).position(|word| test(&word.text)).map(|at| at + 2);
     let option = |options: &str| after(&|word| among(options, &word.to_lowercase()));
     match &*program {
+        // As in `$SUDO make`.
+        "" if words[0].form == Form::Computed => Vec::from_iter(command(words, 1, true)),
         "command" if after(&|word| among("-v -V", word)) == Some(2) => Vec::new(),
         "env" if let Some(start) = after(&|word| among("-S --split-string", word)) => {
             text(words, start..words.len(), call.dialect)
@@ -163,7 +165,8 @@ fn command(words: &[Word], start: usize, presumed: bool) -> Option<Inner> {
 }
 
 fn text(words: &[Word], range: std::ops::Range<usize>, dialect: Dialect) -> Vec<Inner> {
-    let start = range.start;
+    // Any of the words can begin another command, so a rule names the text only by naming its last word.
+    let start = range.end.saturating_sub(1);
     let Some(words) = words.get(range).filter(|words| !words.is_empty()) else { return vec![Inner::Input(dialect)] };
     let text = words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ");
     let inner = vec![Inner::Text { start, text, dialect }];
