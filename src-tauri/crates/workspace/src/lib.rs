@@ -3,6 +3,7 @@
 
 mod change;
 pub mod git;
+mod ignore_rules;
 mod ignores;
 mod list;
 pub mod ocr;
@@ -19,7 +20,10 @@ mod syntax;
 mod text;
 mod walk;
 
-pub use change::{Applied, Change, Edit, Patch};
+#[cfg(unix)]
+pub use change::copy_attributes;
+pub use change::{Applied, Change, Edit, Patch, difference};
+pub use ignore_rules::IgnoreRules;
 pub use list::list;
 pub use paths::{display, is_protected, is_secret, is_within, resolve};
 pub use picture::{Picture, picture};

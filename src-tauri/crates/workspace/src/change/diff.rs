@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use git2::{DiffOptions, Patch};
-use protocol::{FileDiff, Hunk};
+use protocol::{FileChange, FileDiff, Hunk};
 
-use crate::{Refusal, page::clip};
+use crate::{Refusal, page::clip, text::decode_lines};
 
 const CONTEXT: usize = 3;
 const MAX_LINES: usize = 2_000;
@@ -37,6 +37,17 @@ pub(super) fn changed_lines(old: &[&str], new: &[&str]) -> Result<Vec<Run>, Refu
         hunks.map(|hunk| hunk.map(|h| (run(h.old_start(), h.old_lines()), run(h.new_start(), h.new_lines())))).collect()
     });
     runs.map_err(|error| Refusal(format!("the texts could not be compared: {}.", error.message())))
+}
+
+pub(super) fn blank(path: String, change: FileChange) -> FileDiff {
+    FileDiff { path, change, moved_from: None, added: 0, removed: 0, hunks: vec![], cut: false, syntax_errors: None }
+}
+
+/// How two contents of a file differ, if both are text.
+pub fn difference(path: String, change: FileChange, old: &[u8], new: &[u8]) -> Option<FileDiff> {
+    let mut diff = blank(path, change);
+    describe(&mut diff, &decode_lines(old)?, &decode_lines(new)?);
+    Some(diff)
 }
 
 /// Fills in the counts and hunks.

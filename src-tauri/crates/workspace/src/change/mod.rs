@@ -13,10 +13,13 @@ mod replace;
 
 use std::path::{Path, PathBuf};
 
+pub use diff::difference;
 pub use edit::Edit;
 pub use patch::Patch;
 use plan::Plan;
 use protocol::{FileChange, FileDiff, Sighting};
+#[cfg(unix)]
+pub use replace::system::copy_attributes;
 
 use crate::{
     Refusal, Seen, display,
@@ -137,16 +140,8 @@ impl Step {
             (_, None) => FileChange::Deleted,
             _ => FileChange::Modified,
         };
-        let mut diff = FileDiff {
-            path: display(root, &self.path),
-            change,
-            moved_from: self.moved_from.as_ref().map(|origin| display(root, origin)),
-            added: 0,
-            removed: 0,
-            hunks: Vec::new(),
-            cut: false,
-            syntax_errors: None,
-        };
+        let mut diff = diff::blank(display(root, &self.path), change);
+        diff.moved_from = self.moved_from.as_ref().map(|origin| display(root, origin));
         let [before, after] = [&self.before, &self.after].map(|content| match content {
             Some(Content::File(bytes)) => text::decode_lines(bytes),
             Some(Content::Link(target)) => Some(target.to_string_lossy()),

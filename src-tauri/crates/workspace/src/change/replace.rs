@@ -68,7 +68,7 @@ fn beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Resul
 }
 
 #[cfg(unix)]
-mod system {
+pub(super) mod system {
     use std::{
         fs::{self, File},
         io,
@@ -83,7 +83,7 @@ mod system {
     }
 
     /// Owner, mode and extended attributes, which hold access lists and security labels.
-    pub(super) fn copy_attributes(original: &File, copy: &File) -> io::Result<()> {
+    pub fn copy_attributes(original: &File, copy: &File) -> io::Result<()> {
         let (wanted, actual) = (original.metadata()?, copy.metadata()?);
         let refused = |error| io::Error::new(io::ErrorKind::PermissionDenied, error);
         if (wanted.uid(), wanted.gid()) != (actual.uid(), actual.gid()) {

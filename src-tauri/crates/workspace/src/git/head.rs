@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub(super) struct Checkout {
+pub struct Checkout {
     /// The folder that holds `.git`.
     pub top: PathBuf,
     git_folder: PathBuf,
 }
 
 impl Checkout {
-    pub(super) fn around(folder: &Path) -> Option<Self> {
+    pub fn around(folder: &Path) -> Option<Self> {
         dunce::canonicalize(folder).ok()?.ancestors().find_map(|top| {
             let marker = top.join(".git");
             // In a linked worktree or a submodule, `.git` is a file that names the folder.
@@ -33,8 +33,37 @@ impl Checkout {
         }
     }
 
+    /// The commit that the branch is at, if a file of its own says so.
+    pub(super) fn loose_commit(&self) -> Option<String> {
+        let head = first_line(&self.git_folder.join("HEAD"))?;
+        let commit = match head.strip_prefix("ref: ") {
+            Some(name) => first_line(&self.shared_folder().join(name))?,
+            None => head,
+        };
+        Some(commit).filter(|commit| commit.len() >= 40 && commit.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    }
+
+    /// Where HEAD and a branch without a file of its own are written down.
+    pub fn reference_files(&self) -> [PathBuf; 4] {
+        let (own, shared, tables) = (&self.git_folder, self.shared_folder(), "reftable/tables.list");
+        [own.join("HEAD"), own.join(tables), shared.join(tables), shared.join("packed-refs")]
+    }
+
+    pub fn exclude_file(&self) -> PathBuf {
+        self.shared_folder().join("info/exclude")
+    }
+
+    pub fn index_file(&self) -> PathBuf {
+        self.git_folder.join("index")
+    }
+
+    /// What a linked worktree has in common with its repository.
+    fn shared_folder(&self) -> PathBuf {
+        self.git_folder.join(first_line(&self.git_folder.join("commondir")).unwrap_or_default())
+    }
+
     pub(super) fn index_bytes(&self) -> u64 {
-        self.git_folder.join("index").metadata().map_or(0, |index| index.len())
+        self.index_file().metadata().map_or(0, |index| index.len())
     }
 }
 

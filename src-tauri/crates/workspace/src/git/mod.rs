@@ -3,6 +3,7 @@
 mod blame;
 mod changes;
 mod head;
+mod objects;
 mod repository;
 
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::time::Duration;
 use process::Environment;
 use serde::Deserialize;
 
-use self::head::Checkout;
+pub use self::head::Checkout;
 use self::repository::Repository;
 use crate::Refusal;
 use crate::page::clip;
@@ -36,21 +37,21 @@ pub enum Query {
 }
 
 /// Answers within `budget` bytes, about the part of the repository under `root`.
-/// `path` is absolute. The content of secret files is left out unless `secrets` is set.
+/// `path` is absolute. The content of `withheld` files is left out.
 pub async fn query(
     root: &Path,
     env: &Environment,
     query: Query,
     rev: Option<&str>,
     path: Option<&Path>,
-    secrets: bool,
+    withheld: &(dyn Fn(&Path) -> bool + Sync),
     budget: usize,
 ) -> Result<String, Refusal> {
     let rev = rev.map(str::trim).filter(|rev| !rev.is_empty());
     let checkout = Checkout::around(root).ok_or_else(|| refusal("The workspace is not in a git repository."))?;
     let repository = Repository::open(root, &checkout, env).await?;
     let path = path.map(|path| repository.relative(path)).transpose()?;
-    let request = Request { repository, rev, path: path.filter(|path| !path.is_empty()), secrets, budget };
+    let request = Request { repository, rev, path: path.filter(|path| !path.is_empty()), withheld, budget };
     match query {
         Query::Status => {
             let status = request.repository.status(request.path.as_deref(), budget).await?;
@@ -98,7 +99,7 @@ struct Request<'a> {
     rev: Option<&'a str>,
     /// Relative to the workspace, with `/`. None for the whole of it.
     path: Option<String>,
-    secrets: bool,
+    withheld: &'a (dyn Fn(&Path) -> bool + Sync),
     budget: usize,
 }
 
@@ -142,7 +143,7 @@ impl Request<'_> {
     }
 
     fn hides(&self, path: &str) -> bool {
-        !self.secrets && crate::is_secret(&self.repository.root.join(path))
+        (self.withheld)(&self.repository.root.join(path))
     }
 }
 

@@ -154,13 +154,17 @@ impl<'a> Repository<'a> {
         }
     }
 
+    pub(super) fn launch(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Launch {
+        let arguments = self.options.iter().cloned().chain(arguments.into_iter().map(|word| word.as_ref().to_owned()));
+        Launch::program("git", arguments, self.root, &self.env).timeout(DEADLINE)
+    }
+
     fn capture(
         &self,
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
         limit: usize,
     ) -> impl Future<Output = Result<Captured, Refusal>> {
-        let arguments = self.options.iter().cloned().chain(arguments.into_iter().map(|word| word.as_ref().to_owned()));
-        let launch = Launch::program("git", arguments, self.root, &self.env).timeout(DEADLINE);
+        let launch = self.launch(arguments);
         async move {
             launch.capture(limit).await.map_err(|error| match error.kind() {
                 ErrorKind::NotFound => refusal("git is not installed, or not on the PATH. The user can install it."),
