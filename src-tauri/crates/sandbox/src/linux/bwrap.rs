@@ -15,7 +15,7 @@ use super::{home, resolved};
 pub(super) const START_DEADLINE: Duration = Duration::from_secs(10);
 
 /// No `--new-session` or `--die-with-parent`: the tree's keeper has no terminal, and ends it with time to clean up.
-const ISOLATION: &[&str] = &["--unshare-user", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"];
+const ISOLATION: &[&str] = &["--unshare-user", "--unshare-pid", "--cap-drop", "ALL"];
 
 /// Starts an empty command the way that a session would.
 pub async fn check(env: &Environment) -> Result<(), Error> {

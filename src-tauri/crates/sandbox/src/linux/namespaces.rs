@@ -1,4 +1,4 @@
-//! The namespaces that a session's commands start from: its loopback, and the mounts of its layered caches.
+//! The namespaces that a session's commands start from: its loopback, its System V IPC and its layered caches.
 //!
 //! bwrap makes them, since a system may allow that to no other program. Open descriptors keep them alive, so no process
 //! has to, and they end with Tiller however it ends.
@@ -20,6 +20,7 @@ pub(super) struct Namespaces {
     user: File,
     mounts: File,
     network: File,
+    ipc: File,
 }
 
 /// An overlay to mount, laid out for the system before the fork.
@@ -30,7 +31,7 @@ pub(super) struct Overlay {
 
 impl Namespaces {
     pub(super) async fn create(bwrap: &Path, env: &Environment) -> Result<Arc<Self>, Error> {
-        let arguments = ["--unshare-user", "--unshare-net", "--dev-bind", "/", "/", "/bin/sh", "-c"];
+        let arguments = ["--unshare-user", "--unshare-net", "--unshare-ipc", "--dev-bind", "/", "/", "/bin/sh", "-c"];
         let arguments = arguments.into_iter().chain(["echo ready $$; read _"]);
         let launch = Launch::program(bwrap, arguments, Path::new("/"), &without_loader_settings(env).0);
         let founder = launch.keep_input_open().timeout(START_DEADLINE).spawn().map_err(cannot_start)?;
@@ -46,7 +47,7 @@ impl Namespaces {
             }
         };
         let open = |kind| File::open(format!("/proc/{id}/ns/{kind}")).map_err(cannot_start);
-        Ok(Arc::new(Self { user: open("user")?, mounts: open("mnt")?, network: open("net")? }))
+        Ok(Arc::new(Self { user: open("user")?, mounts: open("mnt")?, network: open("net")?, ipc: open("ipc")? }))
     }
 
     /// Has the launch start in these namespaces, or with the host's network in place of the loopback.
@@ -83,7 +84,7 @@ impl Namespaces {
     }
 
     fn enter(&self) -> io::Result<()> {
-        enter(&self.user).and_then(|()| enter(&self.mounts))
+        [&self.user, &self.mounts, &self.ipc].into_iter().try_for_each(enter)
     }
 }
 
