@@ -18,7 +18,7 @@ export type Methods = {
   "models.test": { params: ModelDraft, reply: ModelTest },
   "models.save": { params: SaveModel, reply: SavedModel },
   "models.use": { params: ModelName, reply: SavedModel },
-  "models.remove": { params: ModelName, reply: SavedModel },
+  "models.remove": { params: ModelName, reply: ModelName },
   "workspaces.list": { params: Nothing, reply: Array<Workspace> },
   "workspaces.add": { params: Folder, reply: Workspace },
   "workspaces.remove": { params: Folder, reply: Workspace },
@@ -395,7 +395,11 @@ export type ModelDetails = {
 /**
  * Such as `••••4680`; null when there is no key or it cannot be read.
  */
-masked_key: string | null, name: string, default: boolean, 
+masked_key: string | null, 
+/**
+ * The profile's own values, else those known or assumed for its model. Null when the profile cannot be used.
+ */
+effective_context_window: number | null, effective_max_output: number | null, effective_price: Price | null, name: string, default: boolean, 
 /**
  * Defined by `TILLER_*` variables, so it cannot be edited or removed.
  */

@@ -30,7 +30,7 @@ macro_rules! for_each_method {
             "models.test" test_model(ModelDraft) -> ModelTest;
             "models.save" save_model(SaveModel) -> SavedModel;
             "models.use" use_model(ModelName) -> SavedModel;
-            "models.remove" remove_model(ModelName) -> SavedModel;
+            "models.remove" remove_model(ModelName) -> ModelName;
 
             "workspaces.list" list_workspaces(Nothing) -> Vec<Workspace>;
             "workspaces.add" add_workspace(Folder) -> Workspace;

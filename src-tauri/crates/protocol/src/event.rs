@@ -16,7 +16,7 @@ pub struct Envelope {
 #[serde(tag = "type", rename_all = "snake_case")]
 #[ts(rename = "HostEvent")]
 pub enum Event {
-    /// Records were added to a session's log, by any process, which left it in this state. A record may be sent twice.
+    /// Records were added to a session's log, by any process, which left it in this state.
     /// There are none when a session was forked or imported, or its process died.
     Logged {
         session: Box<Session>,

@@ -160,6 +160,10 @@ pub struct ModelDetails {
     pub saved: SavedModel,
     /// Such as `••••4680`; null when there is no key or it cannot be read.
     pub masked_key: Option<String>,
+    /// The profile's own values, else those known or assumed for its model. Null when the profile cannot be used.
+    pub effective_context_window: Option<u32>,
+    pub effective_max_output: Option<u32>,
+    pub effective_price: Option<Price>,
 }
 
 /// Values that fill in the form for a well-known provider.

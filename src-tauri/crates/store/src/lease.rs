@@ -8,6 +8,8 @@ use protocol::{Error, ErrorCode, Result};
 
 use crate::{Fault, Store};
 
+const HINT: &str = "Wait for that run to end, write to it with `tiller sessions send`, or stop it.";
+const FOLDER: &str = "locks";
 /// A process that only looks at the lock holds it for an instant, which must not count as a run.
 const ATTEMPTS: u32 = 20;
 const PAUSE: Duration = Duration::from_millis(5);
@@ -33,8 +35,8 @@ impl Store {
                     Err(TryLockError::Error(error)) => return Err(error.into()),
                 }
             }
-            let message = format!("Session {session} is being run by another Tiller process.");
-            Err(Error::new(ErrorCode::SessionBusy, message, "Wait for that run to end, or stop it there.").into())
+            let message = format!("Session {session} is running.");
+            Err(Error::new(ErrorCode::SessionBusy, message, HINT).into())
         };
         acquire().map_err(|fault: Fault| fault.explain(&self.folder))
     }
@@ -49,8 +51,14 @@ impl Store {
         }
     }
 
+    /// For a session that is gone. Where an open file cannot be deleted, an empty one stays.
+    pub(crate) fn discard(&self, session: &str, lease: Lease) {
+        let _ = fs::remove_file(self.folder.join(FOLDER).join(session));
+        drop(lease);
+    }
+
     fn lock_file(&self, session: &str) -> std::io::Result<File> {
-        let folder = self.folder.join("locks");
+        let folder = self.folder.join(FOLDER);
         fs::create_dir_all(&folder)?;
         File::options().create(true).truncate(false).read(true).write(true).open(folder.join(session))
     }

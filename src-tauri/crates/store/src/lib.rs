@@ -1,12 +1,18 @@
 //! The store: every session's log, and the blobs, workspaces and drafts beside it, in one SQLite file that any number
 //! of processes share. It knows nothing of models or tools.
 
+mod append;
+mod approvals;
 mod blobs;
+mod delete;
 mod drafts;
 mod lease;
-mod log;
+mod read;
+mod rules;
 mod schema;
+mod search;
 mod sessions;
+mod summary;
 mod workspaces;
 
 use std::path::{Path, PathBuf};
@@ -16,9 +22,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use protocol::{Error, ErrorCode, Result, Timestamp};
 use rusqlite::Connection;
 
+pub use append::{Appended, Durability};
 pub use lease::Lease;
-pub use log::{Appended, Durability};
-pub use sessions::{add_cost, blank_session};
+pub use read::Reach;
+pub use summary::{add_cost, blank_session};
 
 const FILE_NAME: &str = "tiller.db";
 
@@ -32,6 +39,11 @@ impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         let connection = schema::open(folder).map_err(|fault| fault.explain(folder))?;
         Ok(Self { folder: folder.to_owned(), connection: Mutex::new(connection) })
+    }
+
+    /// Changes whenever another process has written.
+    pub fn foreign_version(&self) -> Result<i64> {
+        self.with(|connection| Ok(connection.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?))
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Fault>) -> Result<T> {

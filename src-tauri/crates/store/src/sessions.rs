@@ -1,53 +1,32 @@
-//! Each session's summary: a fold of its log, kept current so that listing reads no entries.
+//! The stored summaries, kept current so that listing reads no entries.
 
-use protocol::{Detail, Entry, Error, ErrorCode, Outcome, Record, Result, Session, SessionStatus, Setup, StopReason};
-use protocol::{SessionId, Usage, UserMessage};
-use rusqlite::{Connection, OptionalExtension};
+use protocol::{Error, ErrorCode, Result, Session, SessionStatus};
+use rusqlite::{Connection, OptionalExtension, Params};
 
-use crate::{Fault, Store, now};
-
-const TITLE_CHARS: usize = 80;
-
-/// A session that is stored with its first entries.
-pub fn blank_session(id: SessionId, workspace: String, setup: Setup) -> Session {
-    Session {
-        id,
-        workspace,
-        title: String::new(),
-        status: SessionStatus::Completed,
-        created_at: now(),
-        updated_at: now(),
-        setup,
-        plan: Vec::new(),
-        steps: 0,
-        usage: Usage::default(),
-        cost: None,
-        context_tokens: 0,
-        context_window: 0,
-    }
-}
+use crate::{Fault, Store};
 
 impl Store {
     pub fn session(&self, id: &str) -> Result<Session> {
-        self.with(|connection| {
-            let session = read(connection, id)?.ok_or_else(|| {
-                let hint = "`tiller sessions list` shows the ones there are.";
-                Error::new(ErrorCode::UnknownSession, format!("There is no session \"{id}\"."), hint)
-            })?;
-            self.notice_death(connection, session)
-        })
+        self.with(|connection| self.notice_death(connection, read(connection, id)?.ok_or_else(|| unknown(id))?))
     }
 
     /// Most recently active first.
-    pub fn sessions(&self, workspace: Option<&str>, limit: Option<u32>) -> Result<Vec<Session>> {
+    pub fn sessions(&self, workspace: Option<&str>, archived: bool, limit: Option<u32>) -> Result<Vec<Session>> {
+        let filter = if workspace.is_some() { "workspace = ?1" } else { "?1 IS NULL" };
+        let clauses = format!("{filter} AND archived = ?2 ORDER BY updated_at DESC, number DESC LIMIT ?3");
+        self.select(&clauses, (workspace, archived, limit.map_or(-1, i64::from)))
+    }
+
+    /// Those whose log ends inside a run, whether or not its process lives.
+    pub fn sessions_in_a_run(&self) -> Result<Vec<Session>> {
+        self.select("live", [])
+    }
+
+    fn select(&self, clauses: &str, params: impl Params) -> Result<Vec<Session>> {
         self.with(|connection| {
-            let filter = if workspace.is_some() { "workspace = ?1" } else { "?1 IS NULL" };
-            let mut query = connection.prepare(&format!(
-                "SELECT summary FROM sessions WHERE {filter} ORDER BY updated_at DESC, rowid DESC LIMIT ?2"
-            ))?;
-            let rows = query.query_map((workspace, limit.map_or(-1, i64::from)), |row| row.get::<_, String>(0))?;
-            let sessions: Vec<Session> =
-                rows.map(|json| Ok(serde_json::from_str(&json?)?)).collect::<Result<_, Fault>>()?;
+            let mut query = connection.prepare(&format!("SELECT summary FROM sessions WHERE {clauses}"))?;
+            let parse = |row: &rusqlite::Row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?);
+            let sessions: Vec<Session> = query.query_and_then(params, parse)?.collect::<Result<_, Fault>>()?;
             sessions.into_iter().map(|session| self.notice_death(connection, session)).collect()
         })
     }
@@ -69,71 +48,23 @@ impl Store {
     }
 }
 
+pub(crate) fn unknown(id: &str) -> Error {
+    let hint = "`tiller sessions list` shows the ones there are.";
+    Error::new(ErrorCode::UnknownSession, format!("There is no session \"{id}\"."), hint)
+}
+
 pub(crate) fn read(connection: &Connection, id: &str) -> Result<Option<Session>, Fault> {
     let mut query = connection.prepare_cached("SELECT summary FROM sessions WHERE id = ?")?;
     let json: Option<String> = query.query_row([id], |row| row.get(0)).optional()?;
     Ok(json.as_deref().map(serde_json::from_str).transpose()?)
 }
 
-pub(crate) fn write(connection: &Connection, session: &Session) -> Result<(), Fault> {
-    let sql = "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET updated_at = ?3, summary = ?4";
-    let row = (&session.id, &session.workspace, session.updated_at, serde_json::to_string(session)?);
-    connection.prepare_cached(sql)?.execute(row)?;
-    Ok(())
-}
-
-pub(crate) fn fold(session: &mut Session, record: &Record) {
-    session.updated_at = record.at;
-    match &record.entry {
-        Entry::Configured(setup) => session.setup = setup.clone(),
-        Entry::RunStarted => session.status = SessionStatus::Running,
-        Entry::Epoch(epoch) => session.context_window = epoch.context_window,
-        Entry::User(message) if session.title.is_empty() => session.title = title(message),
-        Entry::Reply(reply) if reply.stop != StopReason::Interrupted => {
-            session.steps += 1;
-            session.context_tokens = reply.usage.input + reply.usage.output;
-            session.usage += reply.usage;
-            add_cost(&mut session.cost, reply.cost);
-        }
-        Entry::CallFinished(result) => {
-            if let Some(Detail::Plan { items }) = &result.detail {
-                session.plan = items.clone();
-            }
-        }
-        Entry::Compacted(compaction) => {
-            session.context_tokens = compaction.tokens_after;
-            session.usage += compaction.usage;
-            add_cost(&mut session.cost, compaction.cost);
-        }
-        Entry::RunEnded(run) => {
-            session.status = match run.outcome {
-                Outcome::Completed => SessionStatus::Completed,
-                Outcome::Failed => SessionStatus::Failed,
-                Outcome::Paused => SessionStatus::Paused,
-                Outcome::Stopped => SessionStatus::Stopped,
-            };
-        }
-        Entry::User(_)
-        | Entry::Note(_)
-        | Entry::Reply(_)
-        | Entry::ApprovalRequested(_)
-        | Entry::ApprovalAnswered { .. }
-        | Entry::CallStarted { .. } => {}
-    }
-}
-
-/// A total stays unknown until one of its parts is known.
-pub fn add_cost(total: &mut Option<f64>, cost: Option<f64>) {
-    if let Some(cost) = cost {
-        *total.get_or_insert(0.0) += cost;
-    }
-}
-
-fn title(message: &UserMessage) -> String {
-    let first_line = message.text.lines().map(str::trim).find(|line| !line.is_empty());
-    let source = first_line.or(message.attachments.first().map(|file| file.name.as_str())).unwrap_or_default();
-    match source.char_indices().nth(TITLE_CHARS) {
-        Some((end, _)) => format!("{}…", source[..end].trim_end()),
-        None => source.to_owned(),
-    }
+/// Gives the session's number.
+pub(crate) fn write(connection: &Connection, session: &Session) -> Result<i64, Fault> {
+    let sql = "INSERT INTO sessions VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)
+               ON CONFLICT (id) DO UPDATE SET updated_at = ?3, archived = ?4, live = ?5, summary = ?6 RETURNING number";
+    let summary = serde_json::to_string(session)?;
+    let row =
+        (&session.id, &session.workspace, session.updated_at, session.archived, session.status.is_live(), summary);
+    Ok(connection.prepare_cached(sql)?.query_row(row, |row| row.get(0))?)
 }
