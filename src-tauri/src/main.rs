@@ -57,7 +57,7 @@ fn run() -> Result<ExitCode> {
     quit_on_signals(app.handle());
 
     app.run(move |app, event| match event {
-        // Another process may have added a workspace meanwhile.
+        // `tiller workspaces` changes the list without an event.
         RunEvent::WindowEvent { event: WindowEvent::Focused(true), .. } => app.state::<Tray>().refresh(),
         RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => {
             api.prevent_close();
@@ -100,7 +100,10 @@ fn absolute(path: &Path) -> Option<String> {
 }
 
 async fn follow_host(app: AppHandle) {
-    let mut events = app.state::<Host>().subscribe();
+    let host = app.state::<Host>();
+    let mut events = host.subscribe();
+    // It fails only with the store, which the page then reports with its first request.
+    let _ = host.watch().await;
     while let Some(envelope) = events.recv().await {
         match envelope.event {
             Event::WorkspacesChanged => app.state::<Tray>().refresh(),

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use protocol::{Answer, Approval, Call, CallResult, CallStatus, Concern, Detail, Entry, Epoch, NoteKind};
-use protocol::{Record, Reply, Result, StopReason};
+use protocol::{Answer, Approval, Call, CallResult, CallStatus, Detail, Entry, Epoch, NoteKind};
+use protocol::{Preview, Record, Reply, Result, Rewind, StopReason};
 use store::Store;
 use workspace::Seen;
 
@@ -18,6 +18,7 @@ pub(crate) struct History {
     pub open_calls: Vec<OpenCall>,
     pub seen: Arc<Seen>,
     pub last_job: u32,
+    pub last_rewind: Option<Rewind>,
     pub turn: Turn,
     verification: Verification,
     remembered: Vec<Approval>,
@@ -65,9 +66,10 @@ impl OpenCall {
 }
 
 impl History {
-    pub(crate) fn load(store: &Store, session: &str) -> Result<Self> {
+    /// As it stood just before an entry, or as it stands.
+    pub(crate) fn load(store: &Store, session: &str, before: Option<u64>) -> Result<Self> {
         let mut history = Self::default();
-        for record in store.records_after(session, 0)? {
+        for record in store.conversation(session, before)? {
             history.fold(&record, store)?;
         }
         Ok(history)
@@ -84,7 +86,7 @@ impl History {
                 self.open_calls.iter_mut().for_each(|open| open.superseded = true);
             }
             Entry::Note(note) => match note.kind {
-                NoteKind::Snapshot | NoteKind::Instructions => {}
+                NoteKind::Snapshot | NoteKind::Instructions | NoteKind::Setup | NoteKind::Rewind => {}
                 NoteKind::Continue | NoteKind::Repetition => self.turn = Turn::Model,
                 NoteKind::Verify => (self.turn, self.verification) = (Turn::Model, Verification::Reminded),
             },
@@ -101,7 +103,8 @@ impl History {
                 }
             }
             Entry::CallFinished(result) => self.fold_result(result),
-            Entry::Configured(_) | Entry::RunStarted | Entry::Compacted(_) | Entry::RunEnded(_) => {}
+            Entry::Rewound(rewind) => self.last_rewind = Some(rewind.clone()),
+            _ => {}
         }
         Ok(())
     }
@@ -111,8 +114,18 @@ impl History {
         self.verification == Verification::Due
     }
 
-    pub(crate) fn remembers(&self, call: &Call, concern: Concern) -> bool {
-        self.remembered.iter().any(|past| past.tool == call.tool && past.input == call.input && past.concern == concern)
+    /// The user has allowed the identical call for the session, or a fetch from the same host.
+    pub(crate) fn remembers(&self, asking: &Approval) -> bool {
+        let host = |approval: &Approval| match &approval.preview {
+            Preview::Url { url } => web::parse_url(url).ok().map(|url| url.authority().to_owned()),
+            _ => None,
+        };
+        let identical = |past: &Approval| past.input == asking.input && destinations(past) == destinations(asking);
+        let alike = |past: &&Approval| past.tool == asking.tool && past.concern == asking.concern;
+        self.remembered
+            .iter()
+            .filter(alike)
+            .any(|past| identical(past) || (host(past).is_some() && host(past) == host(asking)))
     }
 
     fn open_call(&mut self, id: &str) -> Option<&mut OpenCall> {
@@ -171,5 +184,14 @@ impl History {
             _ if result.status == CallStatus::Denied => Verification::Current,
             (unchanged, _) => unchanged,
         };
+    }
+}
+
+/// The same words can lead elsewhere once a link has changed.
+fn destinations(approval: &Approval) -> Vec<&String> {
+    match &approval.preview {
+        Preview::Paths { paths } => paths.iter().collect(),
+        Preview::Changes { files } => files.iter().map(|file| &file.path).collect(),
+        Preview::Command { .. } | Preview::Url { .. } | Preview::Question { .. } => Vec::new(),
     }
 }

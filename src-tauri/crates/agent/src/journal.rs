@@ -1,4 +1,4 @@
-//! A run's hold on its session's log: each entry is stored, then folded, then announced.
+//! The hold on a session's log: each entry is stored, then folded, then announced.
 
 use std::sync::Arc;
 
@@ -11,14 +11,14 @@ use crate::history::History;
 pub(crate) struct Journal {
     pub session: Session,
     pub history: History,
-    bench: Arc<Workbench>,
+    pub bench: Arc<Workbench>,
     _lease: Lease,
 }
 
 impl Journal {
     pub(crate) fn open(bench: Arc<Workbench>, session: Session) -> Result<Self> {
         let lease = bench.store.lease(&session.id)?;
-        let history = History::load(&bench.store, &session.id)?;
+        let history = History::load(&bench.store, &session.id, None)?;
         Ok(Self { session, history, bench, _lease: lease })
     }
 
@@ -27,18 +27,21 @@ impl Journal {
     }
 
     pub(crate) fn record_all(&mut self, entries: Vec<Entry>, durability: Durability) -> Result<()> {
-        let event = self.store(entries, durability)?;
+        self.record_from(durability, |_| entries)
+    }
+
+    /// For entries that depend on the session as it stands, which others may change at any moment.
+    pub(crate) fn record_from(
+        &mut self,
+        durability: Durability,
+        compose: impl FnOnce(&Session) -> Vec<Entry>,
+    ) -> Result<()> {
+        let event = self.store(durability, compose)?;
         self.bench.surroundings.emit(event);
         Ok(())
     }
 
-    /// Stores the last entry and lets go of the session. The caller announces it, so that whoever hears that a run has
-    /// ended can start the next.
-    pub(crate) fn close(mut self, entry: Entry) -> Result<Event> {
-        self.store(vec![entry], Durability::Process)
-    }
-
-    /// Takes in answers and changes of setup that others have appended, and says whether there were any.
+    /// Takes in what others have appended, and says whether there was anything.
     pub(crate) fn catch_up(&mut self) -> Result<bool> {
         let records = self.bench.store.records_after(&self.session.id, self.history.last_seq)?;
         if records.is_empty() {
@@ -49,25 +52,27 @@ impl Journal {
         Ok(true)
     }
 
-    fn store(&mut self, mut entries: Vec<Entry>, durability: Durability) -> Result<Event> {
+    /// Stores and folds, and leaves the announcement to the caller.
+    pub(crate) fn store(
+        &mut self,
+        durability: Durability,
+        compose: impl FnOnce(&Session) -> Vec<Entry>,
+    ) -> Result<Event> {
         let secrets = self.bench.surroundings.secrets();
-        // A reply must be replayed exactly, and cannot hold a key that the model was never shown.
-        for entry in entries.iter_mut().filter(|entry| !matches!(entry, Entry::Reply(_))) {
-            if secrets.mask(entry)
-                && let Entry::CallFinished(result) = entry
-            {
-                // The model has not seen the real content, and would write the mask back in its place.
-                result.sightings.clear();
-            }
-        }
+        let masked =
+            |session: &Session| Ok(compose(session).into_iter().map(|entry| secrets.mask_entry(entry)).collect());
         let Appended { session, records } =
-            self.bench.store.append(&self.session, Some(self.history.last_seq), entries, durability)?;
+            self.bench.store.append(&self.session, Some(self.history.last_seq), durability, masked)?;
         self.fold(session, records)
     }
 
     fn fold(&mut self, session: Session, records: Vec<Record>) -> Result<Event> {
         for record in &records {
-            self.history.fold(record, &self.bench.store)?;
+            if matches!(record.entry, Entry::Rewound(_)) {
+                self.history = History::load(&self.bench.store, &session.id, Some(record.seq + 1))?;
+            } else {
+                self.history.fold(record, &self.bench.store)?;
+            }
         }
         self.session = session;
         Ok(Event::Logged { session: Box::new(self.session.clone()), records })

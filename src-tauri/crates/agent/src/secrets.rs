@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use protocol::Entry;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -35,6 +36,18 @@ impl Secrets {
             *subject = masked;
         }
         found
+    }
+
+    pub fn mask_entry(&self, mut entry: Entry) -> Entry {
+        // A reply must be replayed exactly, and cannot hold a key that the model was never shown.
+        if !matches!(entry, Entry::Reply(_))
+            && self.mask(&mut entry)
+            && let Entry::CallFinished(result) = &mut entry
+        {
+            // The model has not seen the real content, and would write the mask back in its place.
+            result.sightings.clear();
+        }
+        entry
     }
 
     fn mask_json(&self, json: &mut Value) -> bool {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use checkpoints::Checkpoints;
 use futures_util::future::BoxFuture;
 use models::Model;
 use process::Environment;
@@ -11,7 +12,7 @@ use protocol::{Event, KeySource, Progress, Result, SessionId, WebSearch};
 use secrecy::SecretString;
 use store::Store;
 
-use crate::{Jobs, Secrets};
+use crate::{Arbiter, Processes, Secrets, internal};
 
 const OUTPUT_FOLDER: &str = "output";
 const SAVED_OUTPUT_CAP: u64 = 100 << 20;
@@ -23,6 +24,9 @@ pub trait Surroundings: Send + Sync {
     fn key<'a>(&'a self, source: &'a KeySource) -> BoxFuture<'a, Result<Option<SecretString>>>;
     /// For child processes, so without any key.
     fn environment(&self) -> BoxFuture<'_, Environment>;
+    /// Says why, if commands cannot be sandboxed here.
+    fn check_sandbox(&self) -> BoxFuture<'_, Result<()>>;
+    fn reviewer(&self) -> BoxFuture<'_, Result<Arbiter>>;
     /// Every key that is known so far.
     fn secrets(&self) -> Secrets;
 }
@@ -35,7 +39,8 @@ pub struct Workbench {
     pub home: PathBuf,
     pub web_search: Option<WebSearch>,
     pub store: Arc<Store>,
-    pub jobs: Arc<Jobs>,
+    pub checkpoints: Arc<Checkpoints>,
+    pub processes: Arc<Processes>,
     pub surroundings: Arc<dyn Surroundings>,
 }
 
@@ -44,8 +49,17 @@ impl Workbench {
         self.surroundings.emit(Event::Progress { session: self.session.clone(), progress });
     }
 
+    /// Checkpoints read and write whole trees, so they work off the runtime's threads.
+    pub(crate) async fn with_checkpoints<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Checkpoints, &Environment) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (checkpoints, environment) = (Arc::clone(&self.checkpoints), self.surroundings.environment().await);
+        tokio::task::spawn_blocking(move || work(&checkpoints, &environment)).await.map_err(internal)?
+    }
+
     /// Where commands' output goes when it is too long for a result.
-    pub(crate) fn saved_output(&self) -> PathBuf {
+    pub fn saved_output(&self) -> PathBuf {
         self.home.join(OUTPUT_FOLDER).join(&self.session)
     }
 

@@ -1,7 +1,5 @@
 //! The `attachments.*` methods: images and text files are checked once, as they come in.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -18,7 +16,7 @@ impl Host {
         blocking(move || {
             let (name, bytes) = match given {
                 AddAttachment::Path(path) => {
-                    let bytes = read(Path::new(&path)).map_err(|error| refused(&path, error))?;
+                    let bytes = read_file(Path::new(&path), LARGEST_MB).map_err(|error| refused(&path, error))?;
                     (Path::new(&path).file_name().unwrap_or_default().to_string_lossy().into_owned(), bytes)
                 }
                 AddAttachment::Content { name, base64 } => {
@@ -55,14 +53,15 @@ impl Host {
     }
 }
 
-/// Reads one byte past the limit, and never opens a pipe or a device.
-fn read(path: &Path) -> std::io::Result<Vec<u8>> {
-    if !path.metadata()?.is_file() {
-        return Err(std::io::Error::other("it is not a file"));
+/// Never opens a pipe or a device, or a file that is too large.
+pub(crate) fn read_file(path: &Path, largest_mb: usize) -> std::io::Result<Vec<u8>> {
+    match path.metadata()? {
+        metadata if !metadata.is_file() => Err(std::io::Error::other("it is not a file")),
+        metadata if metadata.len() > (largest_mb as u64) << 20 => {
+            Err(std::io::Error::other(format!("it is over {largest_mb} MB")))
+        }
+        _ => std::fs::read(path),
     }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(((LARGEST_MB as u64) << 20) + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn refused(name: &str, cause: impl std::fmt::Display) -> Error {

@@ -1,10 +1,12 @@
-//! Numbers events and hands them to every client. It also keeps what runs have shown but not yet logged, so that a
-//! client can join at any moment.
+//! Numbers events and hands them to every client, each record once and in order, whoever wrote it. It also keeps what
+//! runs have shown but not yet logged, so that a client can join at any moment.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use protocol::{Entry, Envelope, Event, Live, Progress, Result, SessionId};
+use protocol::{Entry, Envelope, Event, Live, Progress, Result, Session, SessionId};
+use serde::{Deserialize, Serialize};
+use store::Store;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use crate::lock;
@@ -16,7 +18,14 @@ pub(crate) struct Events(Mutex<Stream>);
 struct Stream {
     seq: u64,
     clients: Vec<UnboundedSender<Envelope>>,
-    live: HashMap<SessionId, Live>,
+    shown: HashMap<SessionId, Shown>,
+}
+
+/// What clients have been told of a session.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Shown {
+    last_record: u64,
+    live: Live,
 }
 
 impl Events {
@@ -27,21 +36,55 @@ impl Events {
     }
 
     pub(crate) fn emit(&self, event: Event) {
-        lock(&self.0).send(event);
+        self.emit_after(|| event);
     }
 
-    /// Makes a change and announces it, before a run that sees the change can announce what follows from it.
-    pub(crate) fn emit_change<T>(&self, change: impl FnOnce() -> Result<(Event, T)>) -> Result<T> {
+    /// Makes a change and announces it as one step, which no other event can come between.
+    pub(crate) fn emit_after(&self, change: impl FnOnce() -> Event) {
         let mut stream = lock(&self.0);
-        let (event, outcome) = change()?;
+        let mut event = change();
+        if let Event::Logged { session, records } = &mut event {
+            let last = stream.shown.get(&session.id).map_or(0, |shown| shown.last_record);
+            records.retain(|record| record.seq > last);
+            if records.is_empty() {
+                return;
+            }
+        }
         stream.send(event);
-        Ok(outcome)
+    }
+
+    /// Tells of a session as the store has it now, with the records that clients have not had: those after `known`, if
+    /// they have had none.
+    pub(crate) fn announce(&self, store: &Store, id: &str, known: u64) -> Result<Session> {
+        let mut stream = lock(&self.0);
+        let known = stream.shown.get(id).map_or(known, |shown| shown.last_record);
+        let (records, session) = (store.records_after(id, known)?, store.session(id)?);
+        stream.send(Event::Logged { session: Box::new(session.clone()), records });
+        if !session.status.is_live() {
+            stream.shown.entry(id.into()).and_modify(|shown| shown.live = Live::default());
+        }
+        Ok(session)
     }
 
     /// Reads while no event can pass, given the last event's number and the session's live state.
     pub(crate) fn snapshot<T>(&self, session: &str, read: impl FnOnce(u64, Live) -> T) -> T {
         let stream = lock(&self.0);
-        read(stream.seq, stream.live.get(session).cloned().unwrap_or_default())
+        read(stream.seq, stream.shown.get(session).map(|shown| shown.live.clone()).unwrap_or_default())
+    }
+
+    pub(crate) fn shown(&self, session: &str) -> Shown {
+        lock(&self.0).shown.get(session).cloned().unwrap_or_default()
+    }
+
+    /// Brings clients up to what another process has shown of its run, if both are at the same record.
+    pub(crate) fn mirror(&self, session: &str, theirs: Shown) {
+        let mut stream = lock(&self.0);
+        let Some(ours) = stream.shown.get(session).filter(|ours| ours.last_record == theirs.last_record) else {
+            return;
+        };
+        for progress in steps_between(&ours.live, theirs.live) {
+            stream.send(Event::Progress { session: session.into(), progress });
+        }
     }
 }
 
@@ -57,19 +100,21 @@ impl Stream {
         match event {
             Event::Logged { session, records } => {
                 for record in records {
+                    let shown = self.shown.entry(session.id.clone()).or_default();
+                    shown.last_record = record.seq;
                     match &record.entry {
-                        Entry::Reply(_) | Entry::Compacted(_) | Entry::RunEnded(_) => {
-                            drop(self.live.remove(&session.id))
-                        }
-                        Entry::CallFinished(result) => {
-                            self.live.get_mut(&session.id).and_then(|live| live.output.remove(&result.call));
-                        }
+                        Entry::Reply(_) | Entry::Compacted(_) | Entry::RunEnded(_) => shown.live = Live::default(),
+                        Entry::CallFinished(result) => drop(shown.live.output.remove(&result.call)),
                         _ => {}
                     }
                 }
             }
-            Event::Progress { session, progress: Progress::Lost { .. } } => drop(self.live.remove(session)),
-            Event::Progress { session, progress } => advance(self.live.entry(session.clone()).or_default(), progress),
+            Event::Progress { session, progress } => {
+                if let Some(shown) = self.shown.get_mut(session) {
+                    advance(&mut shown.live, progress);
+                }
+            }
+            Event::SessionDeleted { session } => drop(self.shown.remove(session)),
             Event::Jobs { .. } | Event::WorkspacesChanged | Event::SettingsChanged => {}
         }
     }
@@ -90,6 +135,19 @@ fn advance(live: &mut Live, progress: &Progress) {
             *live = Live { retry: Some(retry.clone()), compacting: live.compacting, ..Live::default() }
         }
         Progress::Compacting => live.compacting = true,
-        Progress::Awaiting { .. } | Progress::Warning { .. } | Progress::Lost { .. } => {}
+        Progress::Lost { .. } => *live = Live::default(),
+        Progress::Awaiting { .. } | Progress::Warning { .. } => {}
     }
+}
+
+/// The progress that takes one live state to a later one.
+fn steps_between(from: &Live, to: Live) -> Vec<Progress> {
+    let added = |old: &str, new: &str| new.strip_prefix(old).filter(|added| !added.is_empty()).map(String::from);
+    let mut steps = Vec::from_iter((to.compacting && !from.compacting).then_some(Progress::Compacting));
+    steps.extend(to.retry.filter(|retry| from.retry.as_ref() != Some(retry)).map(Progress::Retrying));
+    steps.extend(added(&from.thinking, &to.thinking).map(|text| Progress::Thinking { text }));
+    steps.extend(added(&from.text, &to.text).map(|text| Progress::Text { text }));
+    let changed = to.output.into_iter().filter(|(call, text)| from.output.get(call) != Some(text));
+    steps.extend(changed.map(|(call, text)| Progress::Output { call, text }));
+    steps
 }

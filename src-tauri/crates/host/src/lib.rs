@@ -3,21 +3,29 @@
 
 mod attachments;
 mod config;
+mod copies;
 mod display;
 mod events;
 mod home;
-mod jobs;
 mod keys;
+mod markdown;
+mod neighbours;
+mod processes;
 mod profiles;
+mod queue;
+mod rewinds;
 mod runs;
 mod sessions;
 mod settings;
 mod surroundings;
+mod trust;
 mod workspaces;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use agent::internal;
+use checkpoints::Checkpoints;
 use protocol::*;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
@@ -47,10 +55,15 @@ struct State {
     events: events::Events,
     keys: keys::Keys,
     runs: runs::Runs,
-    jobs: jobs::JobsBySession,
-    // These two are made on first use, so that a command which needs neither is instant and cannot fail for them.
+    processes: processes::ProcessesBySession,
+    /// Previews take a session's lease, so a client's quick second one waits instead of being refused.
+    rewinding: tokio::sync::Mutex<()>,
+    // These are made on first use, so that a command which needs none is instant and cannot fail for them.
     store: Mutex<Option<Arc<Store>>>,
+    checkpoints: OnceLock<Arc<Checkpoints>>,
     environment: OnceCell<process::Environment>,
+    /// Set once the sandbox is known to start. A failure is looked into again, since the user may have mended it.
+    sandbox: OnceCell<()>,
 }
 
 impl Host {
@@ -61,9 +74,12 @@ impl Host {
             events: Default::default(),
             keys: Default::default(),
             runs: Default::default(),
-            jobs: Default::default(),
+            processes: Default::default(),
+            rewinding: Default::default(),
             store: Default::default(),
+            checkpoints: Default::default(),
             environment: Default::default(),
+            sandbox: Default::default(),
         })))
     }
 
@@ -79,7 +95,7 @@ impl Host {
     /// Stops every run so that it can be resumed, ends every job, and closes the store.
     pub async fn shut_down(&self) {
         self.0.runs.stop_all().await;
-        self.0.jobs.stop_all().await;
+        self.0.processes.end_all().await;
         lock(&self.0.store).take();
     }
 
@@ -90,6 +106,22 @@ impl Host {
         }
         let store = Arc::new(Store::open(&self.0.home.create()?)?);
         Ok(Arc::clone(slot.insert(store)))
+    }
+
+    /// None before its first use, and after shutting down.
+    fn open_store(&self) -> Option<Arc<Store>> {
+        lock(&self.0.store).clone()
+    }
+
+    fn checkpoints(&self) -> Result<Arc<Checkpoints>> {
+        let checkpoints = match self.0.checkpoints.get() {
+            Some(checkpoints) => checkpoints,
+            None => {
+                let (home, cap) = (self.0.home.create()?, self.config()?.settings.checkpoint_megabytes);
+                self.0.checkpoints.get_or_init(|| Arc::new(Checkpoints::new(home, u64::from(cap) << 20)))
+            }
+        };
+        Ok(Arc::clone(checkpoints))
     }
 
     /// Read afresh each time, since people and other processes edit the file.
@@ -126,10 +158,6 @@ for_each_method!(dispatch);
 /// No lock here guards an invariant that a panic could break.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn internal(fault: impl std::fmt::Display) -> Error {
-    Error::new(ErrorCode::Internal, format!("Tiller failed inside: {fault}."), "Try again, and please report this.")
 }
 
 /// Runs slow file or image work off the runtime's threads.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use models::Model;
 use protocol::{Error, ErrorCode, KeySource, ListModels, ModelDetails, ModelDraft, ModelName, ModelTest, Nothing};
-use protocol::{OfferedModel, Preset, Profile, Result, SaveModel, SavedModel};
+use protocol::{OfferedModel, Preset, Profile, Result, Reviewer, SaveModel, SavedModel};
 use secrecy::SecretString;
 use serde::Serialize;
 
@@ -36,7 +36,15 @@ impl Host {
     pub async fn show_model(&self, ModelName { name }: ModelName) -> Result<ModelDetails> {
         let saved = self.config()?.model(&name)?.clone();
         let key = self.0.keys.read(&saved.key).await.ok().flatten();
-        Ok(ModelDetails { saved, masked_key: key.as_ref().map(keys::masked) })
+        let model = self.build_model(saved.profile.clone(), None).ok();
+        let limits = model.as_ref().map(Model::limits);
+        Ok(ModelDetails {
+            saved,
+            masked_key: key.as_ref().map(keys::masked),
+            effective_context_window: limits.as_ref().map(|limits| limits.context_window),
+            effective_max_output: limits.map(|limits| limits.max_output),
+            effective_price: model.and_then(|model| model.price()),
+        })
     }
 
     pub async fn list_presets(&self, _: Nothing) -> Result<Vec<Preset>> {
@@ -54,7 +62,7 @@ impl Host {
     pub async fn save_model(&self, SaveModel { name, draft, make_default, verify }: SaveModel) -> Result<SavedModel> {
         check_name(&name)?;
         let previous = draft.editing.as_deref().map(|name| self.editable_model(name)).transpose()?;
-        let old_name = draft.editing.as_deref();
+        let old_name = previous.as_ref().map(|previous| previous.name.as_str());
         let check_free = |names: Vec<String>| match names.contains(&name) && old_name != Some(&name) {
             true => Err(name_taken(&name)),
             false => Ok(()),
@@ -79,6 +87,9 @@ impl Host {
             let first = file.profile_names().is_empty();
             let old = previous.as_ref().map(|previous| Stored { profile: &previous.profile, key: &previous.key });
             file.set_profile(&name, &Stored { profile: &profile, key: &key }, old_name.zip(old.as_ref()))?;
+            if old_name.is_some() && file.reviewer_model() == old_name {
+                file.set("reviewer", &Reviewer::Model(name.clone()))?;
+            }
             let was_default = old_name.is_some() && file.text(DEFAULT_MODEL) == old_name;
             if make_default || first || was_default { file.set(DEFAULT_MODEL, &name) } else { Ok(()) }
         });
@@ -88,24 +99,29 @@ impl Host {
     }
 
     pub async fn use_model(&self, ModelName { name }: ModelName) -> Result<SavedModel> {
-        self.editable_model(&name)?;
+        let name = self.editable_model(&name)?.name;
         self.edit_config(|file| file.set(DEFAULT_MODEL, &name))?;
         self.editable_model(&name)
     }
 
-    pub async fn remove_model(&self, ModelName { name }: ModelName) -> Result<SavedModel> {
-        let removed = self.editable_model(&name)?;
+    /// A profile that cannot be read can still be removed.
+    pub async fn remove_model(&self, ModelName { name }: ModelName) -> Result<ModelName> {
+        let (name, key) = match self.editable_model(&name) {
+            Ok(model) => (model.name, model.key),
+            Err(_) if self.config()?.is_broken(&name) => (name, KeySource::None),
+            Err(error) => return Err(error),
+        };
         self.edit_config(|file: &mut Draft| {
-            if file.text(DEFAULT_MODEL) == Some(&name) {
+            if file.text(DEFAULT_MODEL).is_some_and(|default| default.eq_ignore_ascii_case(&name)) {
                 file.remove(DEFAULT_MODEL);
             }
             file.remove_profile(&name)
         })?;
         // People copy a profile by hand, key and all.
-        if !self.config()?.key_sources().contains(&removed.key) {
-            self.0.keys.tidy(Some(&removed.key), None, true).await;
+        if !self.config()?.key_sources().contains(&key) {
+            self.0.keys.tidy(Some(&key), None, true).await;
         }
-        Ok(removed)
+        Ok(ModelName { name })
     }
 
     pub(crate) fn editable_model(&self, name: &str) -> Result<SavedModel> {
@@ -122,6 +138,11 @@ impl Host {
         Model::new(profile, key, Duration::from_secs(idle.into()))
     }
 
+    /// For what can be learnt without asking its server.
+    pub(crate) fn keyless_model(&self, name: &str) -> Result<Model> {
+        self.build_model(self.config()?.model(name)?.profile.clone(), None)
+    }
+
     async fn draft_model(&self, draft: &ModelDraft) -> Result<Model> {
         let config = self.config()?;
         let saved = draft.editing.as_deref().map(|name| config.model(name)).transpose()?;
@@ -133,13 +154,16 @@ impl Host {
 /// Tests the model, and takes the limits that the profile leaves open from its server.
 async fn prove(model: &Model, profile: &mut Profile) -> Result<()> {
     if let Some(mut error) = model.test().await.error {
-        error.hint += " Nothing was saved; --no-verify saves it untested.";
+        error.hint += match error.code {
+            ErrorCode::ModelTestFailed => " Nothing was saved; --no-verify saves it untested.",
+            _ => " Nothing was saved.",
+        };
         return Err(error);
     }
     if profile.context_window.is_none() {
         // Many servers have no list; the limits then come from the price data.
         let offered = model.discover().await.unwrap_or_default();
-        if let Some(offer) = offered.iter().find(|offer| offer.id == profile.model) {
+        if let Some(offer) = offered.iter().find(|offer| is_named(&offer.id, &profile.model)) {
             let suggested = Profile {
                 context_window: offer.context_window,
                 max_output: profile.max_output.or(offer.max_output),
@@ -149,6 +173,11 @@ async fn prove(model: &Model, profile: &mut Profile) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Ollama lists `NAME:latest` for the model that people call `NAME`.
+fn is_named(offered: &str, model: &str) -> bool {
+    offered == model || offered.strip_suffix(":latest") == Some(model)
 }
 
 fn check_name(name: &str) -> Result<()> {

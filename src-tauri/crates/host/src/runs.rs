@@ -2,14 +2,23 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
+use std::time::Duration;
 
-use agent::{Controls, Options, Run, Surroundings};
-use protocol::{CompactSession, Error, ErrorCode, Event, OnApproval, Progress, Result, RunSession, RunTarget, Session};
-use protocol::{SessionId, SessionRef, SessionStatus, Setup, UserMessage};
+use agent::{Controls, Options, Run, Surroundings, internal};
+use protocol::{
+    CompactSession, Entry, Error, ErrorCode, Event, OnApproval, Progress, Result, RunSession, RunTarget, Session,
+};
+use protocol::{SessionId, SessionRef, Setup, UserMessage};
 use tokio_util::sync::CancellationToken;
 
 use crate::workspaces::resolve_folder;
-use crate::{Host, internal, lock};
+use crate::{Host, lock};
+
+/// How long another process is given to stop, and how often it is looked at meanwhile.
+const STOP_DEADLINE: Duration = Duration::from_secs(10);
+const STOP_POLL: Duration = Duration::from_millis(10);
+/// A run that has logged its end is about to give up its seat.
+const LEAVING_TIME: Duration = Duration::from_secs(1);
 
 /// The runs of this process.
 #[derive(Default)]
@@ -32,11 +41,21 @@ impl Runs {
         }
     }
 
+    pub(crate) fn wake_all(&self) {
+        lock(&self.0).values().for_each(|active| active.controls.wake());
+    }
+
+    async fn ended(&self, session: &str) {
+        let Some(active) = lock(&self.0).get(session).cloned() else { return };
+        active.ended.cancelled().await;
+    }
+
     /// Returns once the run has ended.
     async fn stop(&self, session: &str) {
-        let Some(active) = lock(&self.0).get(session).cloned() else { return };
-        active.controls.stop();
-        active.ended.cancelled().await;
+        if let Some(active) = lock(&self.0).get(session) {
+            active.controls.stop();
+        }
+        self.ended(session).await;
     }
 
     pub(crate) async fn stop_all(&self) {
@@ -59,20 +78,35 @@ impl Seat {
             return Err(Error::new(
                 ErrorCode::SessionBusy,
                 "This session is running.",
-                "Wait for it to end, or stop it.",
+                "Queue the message, or stop the run.",
             ));
         }
         let active = runs.entry(session.into()).or_default().clone();
         Ok(Self { host: host.clone(), session: session.into(), active })
     }
 
+    /// Keeps in touch with other processes while the run does its work.
+    async fn attend<T>(&self, known: u64, work: impl Future<Output = T>) -> T {
+        let listen = async {
+            match self.host.store() {
+                Ok(store) => self.host.listen(&store, &self.session, known, &self.active.controls).await,
+                Err(_) => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            outcome = work => outcome,
+            never = listen => match never {},
+        }
+    }
+
     /// Leaves and announces the end as one step: whoever hears of it can start the next run, and nothing of that run can
     /// come first.
     fn leave(self, ending: Event) {
         let host = self.host.clone();
-        let _ = host.0.events.emit_change(|| {
+        host.unpublish(&self.session);
+        host.0.events.emit_after(|| {
             drop(self);
-            Ok((ending, ()))
+            ending
         });
     }
 }
@@ -100,18 +134,14 @@ impl Host {
             RunTarget::Workspace(folder) => {
                 let workspace = resolve_folder(folder)?;
                 let model = change.model.as_deref().map_or_else(|| config.default_model(), Ok)?.to_owned();
-                store::blank_session(
-                    agent::new_id(),
-                    workspace,
-                    Setup { model, trust: config.settings.default_trust, effort: None },
-                )
+                store::blank_session(agent::new_id(), workspace, config.new_setup(model))
             }
         };
-        if self.0.runs.has(&session.id) && request.message.is_none() {
+        if session.status.is_live() && self.0.runs.has(&session.id) && request.message.is_none() {
             return Ok(session);
         }
         resolve_folder(&session.workspace)?;
-        let setup = change.applied_to(&session.setup);
+        let setup = self.changed_setup(&session.setup, change)?;
         let options = Options {
             on_approval: request.on_approval.unwrap_or(OnApproval::Wait),
             max_steps: request.max_steps.unwrap_or(config.settings.max_steps),
@@ -128,24 +158,37 @@ impl Host {
             });
         }
         tokio::spawn(async move {
-            let ending = tokio::spawn(run.work()).await.unwrap_or_else(|panic| Event::Progress {
-                session: seat.session.clone(),
-                progress: Progress::Lost { error: internal(panic) },
+            let ending = seat.attend(run.last_seq(), tokio::spawn(run.work())).await.unwrap_or_else(|panic| {
+                Event::Progress { session: seat.session.clone(), progress: Progress::Lost { error: internal(panic) } }
             });
             seat.leave(ending);
         });
         Ok(session)
     }
 
-    pub async fn stop_session(&self, SessionRef { session }: SessionRef) -> Result<Session> {
-        self.0.runs.stop(&session).await;
-        let session = self.store()?.session(&session)?;
+    /// Returns once the run has ended, in whichever process it was.
+    pub async fn stop_session(&self, SessionRef { session: id }: SessionRef) -> Result<Session> {
+        let store = self.store()?;
+        if self.0.runs.has(&id) {
+            self.0.runs.stop(&id).await;
+            return store.session(&id);
+        }
+        let mut session = store.session(&id)?;
         if session.status.is_live() {
-            return Err(Error::new(
-                ErrorCode::SessionBusy,
-                "Another Tiller process is running this session.",
-                "Stop it there.",
-            ));
+            self.append(&session, |_| Ok(Entry::StopRequested))?;
+        }
+        let deadline = tokio::time::Instant::now() + STOP_DEADLINE;
+        while session.status.is_live() {
+            if tokio::time::Instant::now() > deadline {
+                let message = "The Tiller process that runs this session has not stopped.";
+                return Err(Error::new(
+                    ErrorCode::SessionBusy,
+                    message,
+                    "It may be suspended; it stops when it goes on.",
+                ));
+            }
+            tokio::time::sleep(STOP_POLL).await;
+            session = store.session(&id)?;
         }
         Ok(session)
     }
@@ -155,7 +198,8 @@ impl Host {
         let (id, setup) = (session.id.clone(), session.setup.clone());
         let options = Options { on_approval: OnApproval::Wait, max_steps: 0, max_cost: None };
         let (run, seat) = self.begin(session, setup, None, options).await?;
-        let (ending, outcome) = run.compact(focus.as_deref().filter(|focus| !focus.trim().is_empty())).await;
+        let (ending, outcome) =
+            seat.attend(run.last_seq(), run.compact(focus.as_deref().filter(|focus| !focus.trim().is_empty()))).await;
         seat.leave(ending);
         outcome?;
         self.store()?.session(&id)
@@ -169,8 +213,9 @@ impl Host {
         options: Options,
     ) -> Result<(Run, Seat)> {
         let model = self.model(&setup.model).await?;
-        if message.is_some() && session.status == SessionStatus::Waiting {
-            self.0.runs.stop(&session.id).await;
+        self.finish_rewinds().await;
+        if !session.status.is_live() {
+            let _ = tokio::time::timeout(LEAVING_TIME, self.0.runs.ended(&session.id)).await;
         }
         let seat = Seat::take(self, &session.id)?;
         let (bench, controls) = (self.workbench(&session)?, seat.active.controls.clone());

@@ -1,24 +1,31 @@
-//! Reading sessions, and adding to their logs from outside a run: answers, changes of setup, drafts.
+//! Reading sessions, and tending them from outside a run.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use protocol::*;
-use store::{Appended, Durability};
+use store::{Durability, Reach};
 
 use crate::home::unwritable;
 use crate::workspaces::resolve_folder;
 use crate::{Host, blocking};
 
-const EXPORT_FORMAT: &str = "tiller-session";
-const EXPORT_VERSION: u32 = 1;
+const SEARCH_LIMIT: u32 = 50;
+const LONGEST_TITLE: usize = 200;
 
 impl Host {
-    pub async fn list_sessions(&self, ListSessions { workspace, limit }: ListSessions) -> Result<Vec<Session>> {
-        // A folder that is gone still has its sessions.
-        let workspace = workspace.map(|given| resolve_folder(&given).unwrap_or(given));
-        self.store()?.sessions(workspace.as_deref(), limit)
+    pub async fn list_sessions(
+        &self,
+        ListSessions { workspace, limit, archived }: ListSessions,
+    ) -> Result<Vec<Session>> {
+        self.store()?.sessions(stored_name(workspace).as_deref(), archived.unwrap_or(false), limit)
+    }
+
+    pub async fn search_sessions(
+        &self,
+        SearchSessions { text, workspace, limit }: SearchSessions,
+    ) -> Result<Vec<SessionMatch>> {
+        let store = self.store()?;
+        blocking(move || store.search(&text, stored_name(workspace).as_deref(), limit.unwrap_or(SEARCH_LIMIT))).await
     }
 
     pub async fn get_session(&self, SessionRef { session }: SessionRef) -> Result<Session> {
@@ -27,74 +34,79 @@ impl Host {
 
     pub async fn view_session(&self, SessionRef { session: id }: SessionRef) -> Result<SessionView> {
         let store = self.store()?;
+        self.recover_if_interrupted(&store.session(&id)?).await;
         self.0.events.snapshot(&id, |event_seq, live| {
             let session = store.session(&id)?;
-            let mut approvals = store.pending_approvals()?;
-            approvals.retain(|approval| approval.session == id);
             Ok(SessionView {
                 event_seq,
                 held_elsewhere: session.status.is_live() && !self.0.runs.has(&id),
                 session,
-                records: store.page(&id, None)?,
-                approvals,
+                records: store.page(&id, None, Reach::Conversation)?,
+                approvals: store.pending_approvals(Some(&id))?,
                 live,
-                jobs: self.0.jobs.of(&id).list(),
+                jobs: self.0.processes.jobs(&id),
             })
         })
     }
 
-    pub async fn list_records(&self, ListRecords { session, before }: ListRecords) -> Result<Vec<Record>> {
-        self.store()?.page(&session, Some(before))
+    pub async fn list_records(&self, ListRecords { session, before, all }: ListRecords) -> Result<Vec<Record>> {
+        self.store()?.page(&session, before, if all == Some(true) { Reach::WholeLog } else { Reach::Conversation })
+    }
+
+    pub async fn report_context(&self, ReportContext { session, reply }: ReportContext) -> Result<ContextReport> {
+        let store = self.store()?;
+        let mut session = store.session(&session)?;
+        if let Some(reply) = reply {
+            let earlier = store.records_after(&session.id, 0)?.into_iter().take_while(|record| record.seq < reply);
+            session.setup = earlier.fold(session.setup, |setup, record| match record.entry {
+                Entry::Configured(chosen) => chosen,
+                _ => setup,
+            });
+        }
+        let (model, bench) = (self.keyless_model(&session.setup.model)?, self.workbench(&session)?);
+        blocking(move || agent::report_context(&bench, &session, &model, reply)).await
     }
 
     pub async fn configure_session(&self, ConfigureSession { session, setup }: ConfigureSession) -> Result<Session> {
         let session = self.store()?.session(&session)?;
-        if let Some(name) = &setup.model {
-            self.config()?.model(name)?;
-        }
-        match setup.applied_to(&session.setup) {
+        match self.changed_setup(&session.setup, setup)? {
             setup if setup == session.setup => Ok(session),
-            setup => self.append(&session, Entry::Configured(setup)),
+            setup => self.append(&session, |_| Ok(Entry::Configured(setup))),
         }
     }
 
-    pub async fn report_context(&self, SessionRef { session }: SessionRef) -> Result<ContextReport> {
-        let session = self.store()?.session(&session)?;
-        let model = self.build_model(self.config()?.model(&session.setup.model)?.profile.clone(), None)?;
-        let bench = self.workbench(&session)?;
-        blocking(move || agent::report_context(&bench, &session, &model)).await
+    pub async fn rename_session(&self, RenameSession { session, title }: RenameSession) -> Result<Session> {
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        if !(1..=LONGEST_TITLE).contains(&title.chars().count()) {
+            let message = format!("A title has from 1 to {LONGEST_TITLE} characters.");
+            return Err(Error::new(ErrorCode::InvalidInput, message, "The session keeps its title."));
+        }
+        self.append(&self.store()?.session(&session)?, |_| Ok(Entry::Renamed { title }))
     }
 
-    pub async fn export_session(&self, SessionRef { session }: SessionRef) -> Result<SessionExport> {
+    pub async fn archive_session(&self, ArchiveSession { session, archived }: ArchiveSession) -> Result<Session> {
+        self.append(&self.store()?.session(&session)?, |_| Ok(Entry::Archived { archived }))
+    }
+
+    pub async fn delete_session(&self, SessionRef { session }: SessionRef) -> Result<Session> {
         let store = self.store()?;
-        let (session, records) = (store.session(&session)?, store.records_after(&session, 0)?);
-        let mut blobs = BTreeMap::new();
-        for id in records.iter().flat_map(|record| record.entry.blobs()) {
-            if !blobs.contains_key(id) {
-                blobs.insert(id.clone(), BASE64_STANDARD.encode(store.blob(id)?));
+        let session = store.session(&session)?;
+        self.finish_rewinds().await;
+        let (lease, bench) = (store.lease(&session.id)?, self.workbench(&session)?);
+        self.0.processes.end(&session.id).await;
+        self.unpublish(&session.id);
+        // The log goes last, so that a failure leaves a session that can be deleted again.
+        blocking(move || {
+            bench.checkpoints.forget(&bench.session)?;
+            let output = bench.saved_output();
+            if output.exists() {
+                std::fs::remove_dir_all(&output).map_err(|error| unwritable(&output, &error))?;
             }
-        }
-        Ok(SessionExport { format: EXPORT_FORMAT.into(), version: EXPORT_VERSION, session, records, blobs })
-    }
-
-    pub async fn list_approvals(&self, _: Nothing) -> Result<Vec<Approval>> {
-        self.store()?.pending_approvals()
-    }
-
-    pub async fn answer_approval(&self, AnswerApproval { approval, answer }: AnswerApproval) -> Result<Approval> {
-        let store = self.store()?;
-        let approval = store.approval(&approval)?;
-        if answer == Answer::Withdrawn
-            || (matches!(answer, Answer::Reply { .. }) && approval.concern != Concern::Question)
-        {
-            let message = format!("Approval {} is for a call, not a question.", approval.id);
-            return Err(Error::new(ErrorCode::InvalidInput, message, "Allow it or deny it."));
-        }
-        self.append(
-            &store.session(&approval.session)?,
-            Entry::ApprovalAnswered { approval: approval.id.clone(), answer },
-        )?;
-        Ok(approval)
+            store.delete(&bench.session, lease)
+        })
+        .await?;
+        self.0.events.emit(Event::SessionDeleted { session: session.id.clone() });
+        Ok(session)
     }
 
     pub async fn get_draft(&self, DraftRef { owner }: DraftRef) -> Result<UserMessage> {
@@ -112,15 +124,17 @@ impl Host {
         Ok(path)
     }
 
-    fn append(&self, session: &Session, entry: Entry) -> Result<Session> {
-        let store = self.store()?;
-        let session = self.0.events.emit_change(|| {
-            let Appended { session, records } = store.append(session, None, vec![entry], Durability::Power)?;
-            // Read again, since the summary alone does not show that a run has died.
-            let session = store.session(&session.id)?;
-            Ok((Event::Logged { session: Box::new(session.clone()), records }, session))
-        })?;
+    /// Appends the entry that `compose` makes of the session as it stands, and tells its run and all clients.
+    pub(crate) fn append(&self, session: &Session, compose: impl FnOnce(&Session) -> Result<Entry>) -> Result<Session> {
+        let (store, secrets) = (self.store()?, self.0.keys.secrets());
+        let appended = store
+            .append(session, None, Durability::Power, |session| Ok(vec![secrets.mask_entry(compose(session)?)]))?;
         self.0.runs.wake(&session.id);
-        Ok(session)
+        self.0.events.announce(&store, &session.id, appended.records.first().map_or(0, |record| record.seq - 1))
     }
+}
+
+/// A folder that is gone still has its sessions.
+fn stored_name(workspace: Option<String>) -> Option<String> {
+    workspace.map(|given| resolve_folder(&given).unwrap_or(given))
 }

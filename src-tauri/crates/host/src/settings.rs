@@ -1,12 +1,13 @@
 //! The `settings.*` methods.
 
+use agent::internal;
 use protocol::{
     Error, ErrorCode, Event, KeyInput, KeySource, Nothing, Result, SetSetting, SetWebSearch, Settings, WebSearch,
 };
 use serde_json::{Value, json};
 
+use crate::Host;
 use crate::config::{self, Draft};
-use crate::{Host, internal};
 
 const WEB_SEARCH: &str = "web_search";
 
@@ -21,9 +22,11 @@ impl Host {
 
     pub async fn set_setting(&self, SetSetting { key, value }: SetSetting) -> Result<Settings> {
         let defaults = serde_json::to_value(Settings::default()).map_err(internal)?;
-        if key.starts_with(WEB_SEARCH) {
-            let hint = "Use Settings in the window, or `tiller config web-search`.";
-            return Err(Error::new(ErrorCode::InvalidInput, "Web search is set as a whole.", hint));
+        for (whole, command) in [(WEB_SEARCH, "config web-search"), ("reviewer", "reviewer setup")] {
+            if key.starts_with(whole) {
+                let hint = format!("Use Settings in the window, or `tiller {command}`.");
+                return Err(Error::new(ErrorCode::InvalidInput, format!("{whole} is set as a whole."), hint));
+            }
         }
         let Some(default) = defaults.get(&key) else {
             let keys: Vec<&str> = defaults.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect();
@@ -34,13 +37,7 @@ impl Host {
         if let ("default_model", Some(Value::String(name))) = (key.as_str(), &value) {
             self.editable_model(name)?;
         }
-        self.edit_config(|draft| match &value {
-            Some(value) => draft.set(&key, value),
-            None => {
-                draft.remove(&key);
-                Ok(())
-            }
-        })?;
+        self.edit_config(|draft| draft.replace(&key, value.as_ref()))?;
         self.get_settings(Nothing {}).await
     }
 
@@ -59,10 +56,7 @@ impl Host {
             web::check_search(&unkeyed, has_key)?;
             search = Some(WebSearch { key: self.0.keys.save(&key, kept, WEB_SEARCH).await?, ..unkeyed });
         }
-        let written = self.edit_config(|draft| {
-            draft.remove(WEB_SEARCH);
-            search.as_ref().map_or(Ok(()), |search| draft.set(WEB_SEARCH, search))
-        });
+        let written = self.edit_config(|draft| draft.replace(WEB_SEARCH, search.as_ref()));
         self.0.keys.tidy(old.as_ref().map(|old| &old.key), search.as_ref().map(|new| &new.key), written.is_ok()).await;
         written?;
         self.get_settings(Nothing {}).await

@@ -1,8 +1,9 @@
 //! What the host lends to the agent.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use agent::{Secrets, Surroundings, Workbench};
+use agent::{Arbiter, Processes, Secrets, Surroundings, Workbench};
 use futures_util::future::BoxFuture;
 use models::Model;
 use process::Environment;
@@ -13,13 +14,15 @@ use crate::{Host, Origin};
 
 impl Host {
     pub(crate) fn workbench(&self, session: &Session) -> Result<Workbench> {
+        let (root, home) = (PathBuf::from(&session.workspace), self.0.home.create()?);
         Ok(Workbench {
             session: session.id.clone(),
-            root: session.workspace.clone().into(),
-            home: self.0.home.create()?,
+            processes: self.0.processes.of(&session.id, || Processes::new(root.clone(), home.clone())),
+            root,
+            home,
             web_search: self.config()?.settings.web_search,
             store: self.store()?,
-            jobs: self.0.jobs.of(&session.id),
+            checkpoints: self.checkpoints()?,
             surroundings: Arc::new(self.clone()),
         })
     }
@@ -52,6 +55,16 @@ impl Surroundings for Host {
             };
             self.0.keys.strip_from(self.0.environment.get_or_init(build).await.clone())
         })
+    }
+
+    fn check_sandbox(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async {
+            self.0.sandbox.get_or_try_init(|| async { sandbox::check(&self.environment().await).await }).await.copied()
+        })
+    }
+
+    fn reviewer(&self) -> BoxFuture<'_, Result<Arbiter>> {
+        Box::pin(self.arbiter())
     }
 
     fn secrets(&self) -> Secrets {

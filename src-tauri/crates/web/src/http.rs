@@ -3,9 +3,13 @@
 use std::time::Duration;
 
 use reqwest::Response;
+use reqwest::header::CONTENT_TYPE;
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
 use url::Url;
 
 const MAX_URL: usize = 8192;
+const MAX_ANSWER: usize = 1 << 20;
 const DEADLINE: Duration = Duration::from_secs(30);
 
 /// An `http` or `https` address without credentials.
@@ -46,4 +50,27 @@ pub(crate) async fn read_body(mut response: Response, limit: usize) -> Result<(V
         }
     }
     Ok((body, false))
+}
+
+/// One exchange with a service that speaks JSON and takes a Bearer key.
+pub async fn post_json(url: &Url, key: Option<&SecretString>, body: &Value) -> Result<Value, String> {
+    let mut request = net::client(url).map_err(|error| failure(url, error))?.post(url.clone());
+    if let Some(key) = key {
+        request = request.bearer_auth(key.expose_secret());
+    }
+    let request = request.header(CONTENT_TYPE, "application/json").body(body.to_string());
+    in_time(async {
+        let response = request.send().await.map_err(|error| failure(url, error))?;
+        let status = response.status();
+        let (answer, _) = read_body(response, MAX_ANSWER).await?;
+        if !status.is_success() {
+            return Err(format!(
+                "{} answered {status}: {}",
+                url.authority(),
+                crate::one_line(&String::from_utf8_lossy(&answer), 200)
+            ));
+        }
+        serde_json::from_slice(&answer).map_err(|_| format!("{} did not answer in JSON.", url.authority()))
+    })
+    .await
 }

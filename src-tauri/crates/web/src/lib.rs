@@ -6,7 +6,7 @@ mod http;
 mod search;
 
 pub use fetch::{Fetched, fetch};
-pub use http::parse_url;
+pub use http::{parse_url, post_json};
 pub use search::{Results, check_search, search};
 
 /// The text on one line, cut to this many bytes.

@@ -15,7 +15,6 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use crate::{
     Refusal,
     ignores::{Ignores, has_endless_rules},
-    is_secret,
     page::{clip, counted, shown},
     paths::{below, follow_folders},
 };
@@ -33,8 +32,8 @@ pub struct Scope<'a> {
     /// A file or a folder, resolved.
     pub path: &'a Path,
     pub glob: Option<&'a str>,
-    /// Look into secret files too.
-    pub secrets: bool,
+    /// Files whose content must not be shown.
+    pub withheld: &'a (dyn Fn(&Path) -> bool + Sync),
     pub budget: usize,
     pub stopped: &'a (dyn Fn() -> bool + Sync),
 }
@@ -75,7 +74,7 @@ impl Scope<'_> {
     }
 
     pub(crate) fn admit(&self, file: &Path) -> Result<(), Omission> {
-        if self.secrets || !is_secret(file) { Ok(()) } else { Err(Omission::Secret) }
+        if (self.withheld)(file) { Err(Omission::Secret) } else { Ok(()) }
     }
 
     /// Calls a visitor, one of which is made for each thread, with every entry that the glob matches and git does

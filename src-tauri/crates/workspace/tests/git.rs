@@ -44,8 +44,9 @@ impl Scene {
     async fn ask(&self, question: Query, rev: &str, path: &str) -> String {
         let (root, env, rev) = (self.root.clone(), self.env.clone(), rev.to_owned());
         let path = (!path.is_empty()).then(|| root.join(path));
-        let asked =
-            tokio::spawn(async move { query(&root, &env, question, Some(&rev), path.as_deref(), false, BUDGET).await });
+        let asked = tokio::spawn(async move {
+            query(&root, &env, question, Some(&rev), path.as_deref(), &tiller_workspace::is_secret, BUDGET).await
+        });
         let answer = asked.await.unwrap().unwrap_or_else(|refusal| format!("refused: {refusal}"));
         assert!(answer.len() <= BUDGET);
         answer
@@ -164,7 +165,7 @@ async fn a_secret_is_shown_by_no_route_unless_allowed() {
         }
     }
     holds(scene.ask(Show, "HEAD~", "").await, &["left out: .env", "Start"], &[]);
-    holds(query(&scene.root, &scene.env, Diff, None, None, true, BUDGET).await.unwrap(), &["+hush"], &[]);
+    holds(query(&scene.root, &scene.env, Diff, None, None, &|_| false, BUDGET).await.unwrap(), &["+hush"], &[]);
 }
 
 #[tokio::test]

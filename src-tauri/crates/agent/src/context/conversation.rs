@@ -8,6 +8,7 @@ use store::Store;
 
 use super::room::{IMAGE_TOKENS, tokens_in, tokens_of};
 
+const STANDING: [NoteKind; 3] = [NoteKind::Snapshot, NoteKind::Instructions, NoteKind::Setup];
 const NO_RESULT_YET: &str = "[No result yet.]";
 const HIDDEN: &str = "[Old output, hidden to save room.]";
 /// Shorter output costs little, and is often an error worth remembering.
@@ -45,7 +46,7 @@ pub(crate) enum Source {
 impl Source {
     /// The newest note of such a kind replaces the earlier ones, and outlives every summary.
     pub(crate) fn is_standing(self) -> bool {
-        matches!(self, Self::Note(NoteKind::Snapshot | NoteKind::Instructions))
+        matches!(self, Self::Note(kind) if STANDING.contains(&kind))
     }
 }
 
@@ -119,7 +120,7 @@ impl Conversation {
 
     /// The one moment at which earlier messages may change: what was bound to the old prompt goes.
     pub(crate) fn start_epoch(&mut self) {
-        for kind in [NoteKind::Snapshot, NoteKind::Instructions] {
+        for kind in STANDING {
             let newest =
                 self.origins.iter().rfind(|origin| origin.source == Source::Note(kind)).map(|origin| origin.seq);
             self.retain(|origin| origin.source != Source::Note(kind) || Some(origin.seq) == newest);
@@ -177,7 +178,10 @@ impl Conversation {
         if let Some(summary) = &compaction.summary {
             self.retain(|origin| !covered(origin) || origin.source.is_standing());
             let index = self.origins.partition_point(covered);
-            self.origins.insert(index, Origin { seq: compaction.before - 1, at, source: Source::Summary, tokens: 0 });
+            self.origins.insert(
+                index,
+                Origin { seq: compaction.before.saturating_sub(1), at, source: Source::Summary, tokens: 0 },
+            );
             self.messages.insert(index, text_message(summary));
         } else {
             let count = self.origins.partition_point(covered);

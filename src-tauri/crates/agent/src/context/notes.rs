@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use protocol::{Entry, Note, NoteKind, Progress};
+use protocol::{Entry, Mode, Note, NoteKind, Progress, Setup};
 use workspace::Scope;
 
 use super::conversation::Conversation;
@@ -24,6 +24,10 @@ pub(crate) const UNVERIFIED: &str = "You changed code and have run nothing since
                                      If not, give your whole answer again and say what is unverified.";
 pub(crate) const REPEATING: &str = "The same call keeps failing. Do not make it again: read the error, then try \
                                     another way or tell the user what blocks you.";
+
+const PLAN_MODE: &str = "Plan mode. Investigate, but change nothing: edits are denied and commands cannot write. End with a \
+                         plan that the user can accept or edit: the steps, the files, the risks, and how you will verify.";
+const BUILD_MODE: &str = "Build mode. You may change files.";
 
 pub(crate) fn note(kind: NoteKind, text: &str) -> Entry {
     Entry::Note(Note { kind, text: tagged(text) })
@@ -66,11 +70,28 @@ fn describe(root: &Path) -> String {
             let _ = writeln!(text, "{label}: {}", values.join(", "));
         }
     }
-    let scope = Scope { root, path: root, glob: None, secrets: false, budget: LISTING_BYTES, stopped: &|| false };
+    let scope = Scope {
+        root,
+        path: root,
+        glob: None,
+        withheld: &workspace::is_secret,
+        budget: LISTING_BYTES,
+        stopped: &|| false,
+    };
     if let Ok(listing) = workspace::list(&scope) {
         let _ = write!(text, "Top level:\n{}", listing.text);
     }
     text
+}
+
+/// The mode and the further folders, if they are not what the model was last told or would assume.
+pub(crate) fn setup(setup: &Setup, conversation: &Conversation) -> Option<Entry> {
+    let mut text = String::from(if setup.mode == Mode::Plan { PLAN_MODE } else { BUILD_MODE });
+    if !setup.folders.is_empty() {
+        let _ = write!(text, "\nThese folders count as the workspace too: {}", setup.folders.join(", "));
+    }
+    let told = conversation.note(NoteKind::Setup).map_or(tagged(BUILD_MODE), |(_, told)| told.into());
+    (told != tagged(&text)).then(|| note(NoteKind::Setup, &text))
 }
 
 /// The project's instructions, if they are not what the model was last told.

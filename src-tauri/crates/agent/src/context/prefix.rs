@@ -2,7 +2,7 @@
 
 use models::{Model, Request};
 use protocol::{Epoch, Result, Session, ToolSpec};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::conversation::Conversation;
 use super::room::{Window, tokens_in_bytes};
@@ -12,9 +12,9 @@ use crate::tools::Toolbox;
 /// The same for every project and day, so that a provider's cache serves it across sessions.
 const SYSTEM_PROMPT: &str = include_str!("system_prompt.txt");
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Prefix {
-    pub system: &'static str,
+    pub system: String,
     pub tools: Vec<ToolSpec>,
     #[serde(skip)]
     pub tokens: u64,
@@ -23,7 +23,7 @@ pub(crate) struct Prefix {
 impl Prefix {
     /// The prefix, and the epoch in which this model is sent it.
     pub(crate) fn freeze(bench: &Workbench, name: &str, model: &Model, toolbox: &Toolbox) -> Result<(Self, Epoch)> {
-        let mut prefix = Self { system: SYSTEM_PROMPT.trim_end(), tools: toolbox.specs(), tokens: 0 };
+        let mut prefix = Self { system: SYSTEM_PROMPT.trim_end().into(), tools: toolbox.specs(), tokens: 0 };
         let json = serde_json::to_vec(&prefix).expect("a prefix is JSON");
         prefix.tokens = tokens_in_bytes(json.len() as u64);
         let profile = model.profile();
@@ -40,6 +40,14 @@ impl Prefix {
         Ok((prefix, epoch))
     }
 
+    pub(crate) fn thaw(bench: &Workbench, epoch: &Epoch) -> Result<Self> {
+        let json = bench.store.blob(&epoch.prefix)?;
+        Ok(Self {
+            tokens: tokens_in_bytes(json.len() as u64),
+            ..serde_json::from_slice(&json).map_err(crate::internal)?
+        })
+    }
+
     pub(crate) fn request<'a>(
         &'a self,
         model: &Model,
@@ -49,7 +57,7 @@ impl Prefix {
         let limits = model.limits();
         let prompt = conversation.prompt_tokens(self.tokens);
         Request {
-            system: self.system,
+            system: &self.system,
             tools: &self.tools,
             messages: conversation.messages(),
             effort: session.setup.effort,

@@ -12,16 +12,33 @@ use crate::Workbench;
 use crate::history::History;
 use crate::tools::Toolbox;
 
-/// The request that a run would make next, if a person attends it. It takes no lease, so it works during a run.
-pub fn report_context(bench: &Workbench, session: &Session, model: &Model) -> Result<ContextReport> {
-    let mut history = History::load(&bench.store, &session.id)?;
-    let (prefix, epoch) = Prefix::freeze(bench, &session.setup.model, model, &Toolbox::new(bench, model, true))?;
-    if history.epoch.as_ref() != Some(&epoch) {
-        history.conversation.start_epoch();
-    }
+/// The request that brought a reply, or the next one. It takes no lease, so it works during a run.
+pub fn report_context(
+    bench: &Workbench,
+    session: &Session,
+    model: &Model,
+    reply: Option<u64>,
+) -> Result<ContextReport> {
+    let mut history = History::load(&bench.store, &session.id, reply)?;
+    let (prefix, epoch) = match (reply, history.epoch.take()) {
+        (Some(_), Some(epoch)) => (Prefix::thaw(bench, &epoch)?, epoch),
+        (_, last) => {
+            let freeze =
+                |attended| Prefix::freeze(bench, &session.setup.model, model, &Toolbox::new(bench, model, attended));
+            // A script's session has no `ask`, and is taken to go on as it began.
+            let (prefix, epoch) = match freeze(false)? {
+                unattended if last.as_ref() == Some(&unattended.1) => unattended,
+                _ => freeze(true)?,
+            };
+            if last.as_ref() != Some(&epoch) {
+                history.conversation.start_epoch();
+            }
+            (prefix, epoch)
+        }
+    };
     let body = model.body(&prefix.request(model, session, &history.conversation));
 
-    let mut sections = vec![section(ContextKind::Prompt, "system", prefix.system.into())];
+    let mut sections = vec![section(ContextKind::Prompt, "system", prefix.system.clone())];
     sections.extend(
         (prefix.tools.iter())
             .map(|tool| section(ContextKind::Tools, &tool.name, format!("{}\n{}", tool.description, tool.parameters))),
@@ -38,7 +55,9 @@ fn message_sections(conversation: &Conversation) -> Vec<ContextSection> {
             Message::User(contents) => {
                 let (kind, label) = match origin.source {
                     Source::Note(note @ NoteKind::Instructions) => (ContextKind::Instructions, note.to_string()),
-                    Source::Note(note @ NoteKind::Snapshot) => (ContextKind::Prompt, note.to_string()),
+                    Source::Note(note @ (NoteKind::Snapshot | NoteKind::Setup)) => {
+                        (ContextKind::Prompt, note.to_string())
+                    }
                     Source::Note(note) => (ContextKind::History, note.to_string()),
                     Source::Summary => (ContextKind::History, "summary".into()),
                     _ => (ContextKind::History, "user".into()),

@@ -104,7 +104,7 @@ pub(crate) fn stand_in(notes: &str, words: &[&str], words_bytes: usize, plan: &[
 }
 
 /// Short messages stay whole and long ones are clipped alike. If there are too many even so, the middle ones go.
-fn quote(words: &[&str], bytes: usize) -> String {
+pub(crate) fn quote(words: &[&str], bytes: usize) -> String {
     const SHORTEST_CLIP: usize = 200;
     const FRAME_BYTES: usize = "<user></user>\n".len();
     let size = |words: &[&str], cap: usize| words.iter().map(|text| text.len().min(cap) + FRAME_BYTES).sum::<usize>();

@@ -1,129 +1,123 @@
-//! Carries out a reply's calls: those that only look run together, the others in order.
+//! Takes a reply's calls in order, and asks whoever has to be asked.
 
-use std::time::{Duration, Instant};
-
-use futures_util::future::join_all;
-use protocol::{Answer, CallResult, CallStatus, Entry, OnApproval, Outcome, Progress, Result};
+use protocol::{Answer, Approval, Entry, OnApproval, Outcome, Progress, Result, Ruling};
 use store::Durability;
 
-use super::decision::Decision;
-use super::{Run, elapsed_ms};
-use crate::context::room::clip;
-use crate::gate::Permit;
+use super::Run;
+use super::decision::{Decision, Permitted, denial};
+use super::perform::finished;
 use crate::history::OpenCall;
-use crate::tools::{Action, Context, Output};
-
-const MOST_AT_ONCE: usize = 16;
-/// An answer given in this process wakes the run at once; one from another process is found by looking.
-const ANSWER_POLL: Duration = Duration::from_millis(200);
-
-type Permitted = (OpenCall, Box<dyn Action>, Permit);
+use crate::reviewer::{Case, undecided};
+use crate::tools::{Action, Context, paths_of};
 
 impl Run {
     /// Gives every open call its result, unless the run has to end first.
     pub(super) async fn settle_calls(&mut self) -> Result<Option<Outcome>> {
-        while let Some(open) = self.journal.history.open_calls.first().cloned() {
+        while let Some(open) = self.next_call()? {
             if self.controls.stop.is_cancelled() {
                 return Ok(Some(Outcome::Stopped));
             }
-            match self.decide(&open).await {
-                Decision::Run(action, permit) => {
-                    let batch = self.batch_from((open, action, permit));
-                    self.perform(batch).await?;
-                }
+            let (stop, context) = (self.controls.stop.clone(), self.context(&open)?);
+            let Some(decision) = stop.run_until_cancelled(self.decide_and_review(&open, &context)).await else {
+                return Ok(Some(Outcome::Stopped));
+            };
+            match decision? {
+                Decision::Run(permitted) => self.perform(open, context, permitted).await?,
                 Decision::Close(output) => {
                     self.repetition.observe(&open.call, output.status, false);
-                    let finished = finished(&self.context(&open), output, 0);
-                    self.journal.record_all(withdrawal(&open).chain([finished]).collect(), Durability::Process)?;
-                }
-                Decision::Ask(approval) => {
-                    let entries = withdrawal(&open).chain([Entry::ApprovalRequested(approval)]).collect();
+                    let entries = withdrawal(&open).chain([finished(&context, output, 0)]).collect();
                     self.journal.record_all(entries, Durability::Process)?;
                 }
-                Decision::Wait(approval) => {
-                    self.bench.show(Progress::Awaiting { approval: Box::new(approval) });
-                    if self.options.on_approval != OnApproval::Wait {
-                        return Ok(Some(Outcome::Paused));
+                Decision::Ask(approval) | Decision::Review(.., approval) => {
+                    self.ask_ahead(Some((&open, approval))).await?
+                }
+                Decision::Wait => {
+                    if let Some(outcome) = self.await_answers().await? {
+                        return Ok(Some(outcome));
                     }
-                    self.wait_for_news().await?;
                 }
             }
         }
         Ok(None)
     }
 
-    fn batch_from(&self, first: Permitted) -> Vec<Permitted> {
-        let followers = if first.1.only_looks() { &self.journal.history.open_calls[1..] } else { &[] };
-        let looks = followers
-            .iter()
-            .map_while(|open| self.free_look(open).map(|(action, permit)| (open.clone(), action, permit)));
-        [first].into_iter().chain(looks).take(MOST_AT_ONCE).collect()
+    /// A change of trust level or mode must hold for the very next call.
+    fn next_call(&mut self) -> Result<Option<OpenCall>> {
+        self.journal.catch_up()?;
+        Ok(self.journal.history.open_calls.first().cloned())
     }
 
-    async fn perform(&mut self, batch: Vec<Permitted>) -> Result<()> {
-        let changes_things = batch.iter().any(|(_, action, _)| !action.only_looks());
-        let starts = batch
-            .iter()
-            .flat_map(|(open, ..)| withdrawal(open).chain([Entry::CallStarted { call: open.call.id.clone() }]));
-        // Only a call that changes something must never be repeated, even after a loss of power.
-        self.journal
-            .record_all(starts.collect(), if changes_things { Durability::Power } else { Durability::Process })?;
+    async fn decide_and_review(&mut self, open: &OpenCall, context: &Context) -> Result<Decision> {
+        let (action, referral, approval) = match self.decide(open, context).await? {
+            Decision::Review(action, referral, approval) => (action, referral, approval),
+            decision => return Ok(decision),
+        };
+        let review = self.review(&*action, &approval).await;
+        self.spend(review.usage, review.cost);
+        self.journal.record(Entry::Reviewed { call: approval.call.clone(), review: review.clone() })?;
+        Ok(match review.ruling {
+            Ruling::Allow => Decision::Run(Permitted { action, permit: referral.allowed() }),
+            Ruling::Deny => Decision::Close(denial(&format!("the reviewer said: {}", review.reason))),
+            Ruling::Ask => self.ask_user(approval),
+        })
+    }
 
-        let results = join_all(batch.into_iter().map(|(open, action, permit)| {
-            let context = self.context(&open);
-            async move {
-                let started = Instant::now();
-                let output = carry_out(action, permit, &context).await;
-                (open.call, output.status, finished(&context, output, elapsed_ms(started)))
-            }
-        }))
-        .await;
-        let mut entries = Vec::new();
-        for (call, status, entry) in results {
-            self.repetition.observe(&call, status, changes_things);
-            entries.push(entry);
+    async fn review(&self, action: &dyn Action, approval: &Approval) -> protocol::Review {
+        let case = Case {
+            user_said: Case::words(&self.journal.history.conversation.words_before(u64::MAX)),
+            workspace: &self.journal.session.workspace,
+            plan: &self.journal.session.plan,
+            tool: &approval.tool,
+            input: &approval.input,
+            real_paths: paths_of(&action.effects(&self.bench)),
+            why_it_asks: &approval.reason,
+        };
+        match self.bench.surroundings.reviewer().await {
+            Ok(arbiter) => arbiter.review(&case).await,
+            Err(error) => undecided(error.message),
         }
-        self.journal.record_all(entries, Durability::Process)
     }
 
-    /// Returns when the log has grown or the run is stopped.
-    async fn wait_for_news(&mut self) -> Result<()> {
-        while !self.controls.stop.is_cancelled() && !self.journal.catch_up()? {
-            tokio::select! {
-                () = self.controls.stop.cancelled() => {}
-                () = self.controls.news.notified() => {}
-                () = tokio::time::sleep(ANSWER_POLL) => {}
+    /// Asks about the reply's later calls too, so that the user can answer them together. It also withdraws the
+    /// questions that a new rule or trust level has answered.
+    async fn ask_ahead(&mut self, first: Option<(&OpenCall, Approval)>) -> Result<()> {
+        let request = |open: &OpenCall, approval| withdrawal(open).chain([Entry::ApprovalRequested(approval)]);
+        let mut entries: Vec<Entry> = first.into_iter().flat_map(|(open, approval)| request(open, approval)).collect();
+        for open in self.journal.history.open_calls.iter().skip(1).filter(|open| open.answer.is_none()) {
+            match self.decide(open, &self.context(open)?).await? {
+                Decision::Ask(approval) => entries.extend(request(open, approval)),
+                Decision::Run(_) => entries.extend(withdrawal(open)),
+                // An edit may fail now and apply after the calls before it, so it is judged in its turn.
+                Decision::Close(_) | Decision::Review(..) | Decision::Wait => {}
             }
         }
-        Ok(())
+        if entries.is_empty() { Ok(()) } else { self.journal.record_all(entries, Durability::Process) }
     }
-}
 
-/// A call that only looks can be dropped at any moment. The others watch for a stop themselves.
-async fn carry_out(action: Box<dyn Action>, permit: Permit, context: &Context) -> Output {
-    let droppable = action.only_looks();
-    let work = action.perform(context, permit);
-    let result = if droppable { context.stop.run_until_cancelled(work).await } else { Some(work.await) };
-    result.map_or_else(
-        || Output::with_status(CallStatus::Interrupted, "This call was interrupted by the user."),
-        |result| result.unwrap_or_else(Output::from),
-    )
+    /// Returns when the log has grown, or with the outcome if the run has to end.
+    async fn await_answers(&mut self) -> Result<Option<Outcome>> {
+        let known = self.journal.history.last_seq;
+        self.deliver_urgent()?;
+        if self.journal.history.last_seq == known {
+            self.ask_ahead(None).await?;
+        }
+        if self.journal.history.last_seq != known {
+            return Ok(None);
+        }
+        for approval in self.journal.history.open_calls.iter().filter_map(OpenCall::pending_approval) {
+            self.bench.show(Progress::Awaiting { approval: Box::new(approval.clone()) });
+        }
+        if self.options.on_approval != OnApproval::Wait {
+            return Ok(Some(Outcome::Paused));
+        }
+        let stopped = self.controls.stop.run_until_cancelled(self.controls.news.notified()).await.is_none();
+        Ok(stopped.then_some(Outcome::Stopped))
+    }
 }
 
 /// A question that is still open when its call moves on must not be answerable.
-fn withdrawal(open: &OpenCall) -> impl Iterator<Item = Entry> + use<> {
-    let withdraw = |approval: &protocol::Approval| Entry::ApprovalAnswered {
-        approval: approval.id.clone(),
-        answer: Answer::Withdrawn,
-    };
+pub(super) fn withdrawal(open: &OpenCall) -> impl Iterator<Item = Entry> + use<> {
+    let withdraw =
+        |approval: &Approval| Entry::ApprovalAnswered { approval: approval.id.clone(), answer: Answer::Withdrawn };
     open.pending_approval().map(withdraw).into_iter()
-}
-
-fn finished(context: &Context, output: Output, duration_ms: u64) -> Entry {
-    let Output { status, mut text, image, detail, mut sightings } = output;
-    if text.len() > context.limit {
-        text = clip(&text, context.limit).into_owned();
-        sightings.clear();
-    }
-    Entry::CallFinished(CallResult { call: context.call.clone(), status, text, image, detail, sightings, duration_ms })
 }

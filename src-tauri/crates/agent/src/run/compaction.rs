@@ -50,7 +50,6 @@ impl Run {
     }
 
     pub(super) async fn compact_on_request(&mut self, focus: Option<&str>) -> Result<()> {
-        self.follow_setup().await?;
         if self.summarise(self.boundary(0), focus).await? {
             return Ok(());
         }

@@ -3,23 +3,26 @@
 mod calls;
 mod compaction;
 mod decision;
+mod perform;
+mod queue;
 mod repetition;
 mod step;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use models::{Message, Model};
 use protocol::{Entry, Error, ErrorCode, Event, NoteKind, OnApproval, Outcome, Progress, Result, RunSummary, Session};
-use protocol::{Setup, Usage, UserMessage};
-use store::Durability;
+use protocol::{Mode, Setup, Trust, Usage, UserMessage};
+use store::{Durability, Store};
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use self::repetition::Repetition;
 use self::step::Engine;
 use crate::Workbench;
-use crate::context::room::tokens_of;
+use crate::context::room::{Window, tokens_of};
 use crate::context::{conversation, notes};
 use crate::history::Turn;
 use crate::journal::Journal;
@@ -68,7 +71,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// Takes the session and stores the message. If this fails, nothing was stored. `model` is the one `setup` names.
+    /// Takes the session and stores the message. If this fails, the message was not stored. `model` is the one `setup` names.
     pub async fn begin(
         bench: Workbench,
         session: Session,
@@ -82,21 +85,22 @@ impl Run {
         let bench = Arc::new(bench);
         let engine = Engine::new(&bench, &setup.model, model, &options)?;
         if let Some(message) = &message {
-            admit(&bench, &engine, message)?;
+            admit(&bench.store, engine.epoch.context_window, message)?;
         }
         let mut journal = Journal::open(Arc::clone(&bench), session)?;
+        journal.recover().await?;
 
-        let mut entries = Vec::new();
-        if journal.history.last_seq == 0 || journal.session.setup != setup {
-            entries.push(Entry::Configured(setup));
-        }
-        entries.push(Entry::RunStarted);
         let conversation = &journal.history.conversation;
+        let mut entries = vec![Entry::RunStarted];
         if message.is_some() {
             entries.extend(notes::snapshot(&bench, conversation).await);
         }
         entries.extend(notes::instructions(&bench, conversation, engine.window));
+        entries.extend(notes::setup(&setup, conversation));
         entries.extend(message.map(Entry::User));
+        if journal.history.last_seq == 0 || journal.session.setup != setup {
+            entries.insert(0, Entry::Configured(setup));
+        }
         journal.record_all(entries, Durability::Power)?;
 
         Ok(Self {
@@ -118,23 +122,51 @@ impl Run {
         &self.journal.session
     }
 
-    /// Works until the run ends. The event that says so is returned for the caller to announce.
+    /// The last entry of the log that it knows.
+    pub fn last_seq(&self) -> u64 {
+        self.journal.history.last_seq
+    }
+
+    /// Works until the run ends. The event that says so is returned for the caller to announce once the session is let
+    /// go, so that whoever hears it can start the next run.
     pub async fn work(mut self) -> Event {
-        let ending = self.take_steps().await;
-        self.end(ending)
+        self.prepare_checkpoints().await;
+        loop {
+            let ending = self.take_steps().await;
+            let completed = ending == Ok(Outcome::Completed);
+            // A message may join the queue up to the very moment at which the run ends.
+            let event = self.end(ending, |session| !completed || session.queue.is_empty());
+            match &event {
+                Event::Logged { session, .. } if session.status.is_live() => self.bench.surroundings.emit(event),
+                _ => return event,
+            }
+        }
+    }
+
+    /// The baseline is built while the model thinks.
+    async fn prepare_checkpoints(&self) {
+        let Setup { trust, mode, .. } = self.journal.session.setup;
+        if trust != Trust::ReadOnly && mode == Mode::Build {
+            self.bench.checkpoints.prepare(&self.folders(), &self.bench.surroundings.environment().await);
+        }
+    }
+
+    fn folders(&self) -> Arc<[PathBuf]> {
+        let further = self.journal.session.setup.folders.iter().map(PathBuf::from);
+        [self.bench.root.clone()].into_iter().chain(further).collect()
     }
 
     /// Summarises the history instead of working on. It returns the closing event, like [`Self::work`].
     pub async fn compact(mut self, focus: Option<&str>) -> (Event, Result<()>) {
         let stop = self.controls.stop.clone();
         let compacted = stop.run_until_cancelled(self.compact_on_request(focus)).await;
-        let unfinished = self.journal.history.turn != Turn::User;
+        let unfinished = self.journal.history.turn != Turn::User || !self.journal.session.queue.is_empty();
         let ending = match compacted.clone() {
             None => Ok(Outcome::Stopped),
             Some(Err(error)) if error.code != ErrorCode::NothingToDo => Err(error),
             Some(_) => Ok(if unfinished { Outcome::Paused } else { Outcome::Completed }),
         };
-        (self.end(ending), compacted.unwrap_or(Ok(())))
+        (self.end(ending, |_| true), compacted.unwrap_or(Ok(())))
     }
 
     async fn take_steps(&mut self) -> Result<Outcome> {
@@ -142,11 +174,15 @@ impl Run {
             if let Some(outcome) = self.settle_calls().await? {
                 return Ok(outcome);
             }
+            if !self.controls.stop.is_cancelled() {
+                self.deliver_urgent()?;
+            }
             let history = &self.journal.history;
             let limit = self.check_limits();
             let nudge = match history.turn {
                 Turn::User if history.needs_verifying() && limit.is_ok() => Some((NoteKind::Verify, notes::UNVERIFIED)),
-                Turn::User => return Ok(Outcome::Completed),
+                Turn::User if self.journal.session.queue.is_empty() => return Ok(Outcome::Completed),
+                Turn::User => None,
                 Turn::Unfinished => Some((NoteKind::Continue, notes::CUT_SHORT)),
                 Turn::Blank => Some((NoteKind::Continue, notes::BLANK)),
                 Turn::Model => self.repetition.review()?.then_some((NoteKind::Repetition, notes::REPEATING)),
@@ -158,6 +194,9 @@ impl Run {
             self.count_continuation()?;
             if let Some((kind, text)) = nudge {
                 self.journal.record(notes::note(kind, text))?;
+            } else if self.journal.history.turn == Turn::User {
+                self.deliver_next()?;
+                continue;
             }
             if self.step().await?.is_break() {
                 return Ok(Outcome::Stopped);
@@ -166,15 +205,18 @@ impl Run {
     }
 
     fn check_limits(&self) -> Result<()> {
-        let resume = "Resume the session to go on";
         if self.steps >= self.options.max_steps {
-            let message = format!("The run reached its limit of {} steps.", self.options.max_steps);
-            return Err(Error::new(ErrorCode::StepLimit, message, format!("{resume}, or raise --max-steps.")));
+            let message = format!("The run reached its step limit, {}.", self.options.max_steps);
+            return Err(Error::new(
+                ErrorCode::StepLimit,
+                message,
+                "Each run has its own limit, which --max-steps raises.",
+            ));
         }
         match (self.cost, self.options.max_cost) {
             (Some(cost), Some(limit)) if cost >= limit => {
                 let message = format!("The run has cost ${cost:.4}, which reaches its limit of ${limit}.");
-                Err(Error::new(ErrorCode::CostLimit, message, format!("{resume}, or raise --max-cost.")))
+                Err(Error::new(ErrorCode::CostLimit, message, "Each run has its own limit, which --max-cost raises."))
             }
             _ => Ok(()),
         }
@@ -202,7 +244,7 @@ impl Run {
         store::add_cost(&mut self.cost, cost);
     }
 
-    fn end(self, ending: Result<Outcome>) -> Event {
+    fn end(&mut self, ending: Result<Outcome>, may_end: impl FnOnce(&Session) -> bool) -> Event {
         let summary = RunSummary {
             outcome: *ending.as_ref().unwrap_or(&Outcome::Failed),
             error: ending.err(),
@@ -211,19 +253,24 @@ impl Run {
             cost: self.cost,
             duration_ms: elapsed_ms(self.started),
         };
-        let session = self.bench.session.clone();
-        (self.journal.close(Entry::RunEnded(summary)))
-            .unwrap_or_else(|error| Event::Progress { session, progress: Progress::Lost { error } })
+        let cause = summary.error.clone();
+        let ended = self
+            .journal
+            .store(Durability::Process, |session| Vec::from_iter(may_end(session).then_some(Entry::RunEnded(summary))));
+        ended.unwrap_or_else(|error| Event::Progress {
+            session: self.bench.session.clone(),
+            progress: Progress::Lost { error: cause.unwrap_or(error) },
+        })
     }
 }
 
 /// A message that could never be sent is refused while the user still holds it.
-fn admit(bench: &Workbench, engine: &Engine, message: &UserMessage) -> Result<()> {
-    let contents = conversation::contents_of(message, &bench.store)?;
+pub fn admit(store: &Store, context_window: u32, message: &UserMessage) -> Result<()> {
+    let contents = conversation::contents_of(message, store)?;
     if contents.is_empty() {
         return Err(Error::new(ErrorCode::InvalidInput, "The prompt is empty.", "Say what you want done."));
     }
-    let (tokens, most) = (tokens_of(&Message::User(contents)), engine.window.percent(LARGEST_MESSAGE));
+    let (tokens, most) = (tokens_of(&Message::User(contents)), Window::new(context_window).percent(LARGEST_MESSAGE));
     if tokens > most {
         return Err(Error::new(
             ErrorCode::MessageTooLarge,

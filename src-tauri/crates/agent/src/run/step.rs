@@ -87,8 +87,8 @@ impl Run {
         }
     }
 
-    /// Takes up a change of model, and starts an epoch if the log's is not the one for this model and these tools.
-    pub(super) async fn follow_setup(&mut self) -> Result<()> {
+    /// Takes up a change of model or mode, and starts an epoch if the log's is not the one for this model and these tools.
+    async fn follow_setup(&mut self) -> Result<()> {
         self.journal.catch_up()?;
         let name = &self.journal.session.setup.model;
         if *name != self.engine.name {
@@ -99,6 +99,9 @@ impl Run {
             {
                 self.journal.record(entry)?;
             }
+        }
+        if let Some(entry) = notes::setup(&self.journal.session.setup, &self.journal.history.conversation) {
+            self.journal.record(entry)?;
         }
         if self.journal.history.epoch.as_ref() != Some(&self.engine.epoch) {
             self.journal.record(Entry::Epoch(self.engine.epoch.clone()))?;

@@ -1,12 +1,13 @@
 //! `ask`: a question for the user. It waits as an approval does, and the user's reply is its result.
 
+use gate::{Effect, Permit};
 use protocol::Preview;
 use serde::Deserialize;
 use serde_json::json;
 use workspace::Refusal;
 
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
 
 const MOST_OPTIONS: usize = 9;
 
@@ -34,8 +35,12 @@ struct Ask {
 }
 
 impl Action for Ask {
-    fn effects(&self) -> Vec<Effect> {
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         vec![Effect::Question]
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn preview<'a>(&'a self, _: &'a Context) -> Pending<'a, Preview> {

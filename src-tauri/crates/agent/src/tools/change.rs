@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gate::{Effect, Permit};
 use protocol::{Detail, Preview};
 use serde::Deserialize;
 use serde_json::json;
 use workspace::{Applied, Change, Edit, Patch, Refusal};
 
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
 
 pub(super) const EDIT: Tool = Tool {
     name: "edit",
@@ -71,6 +72,13 @@ enum Request {
 }
 
 impl Request {
+    fn paths(&self) -> &[PathBuf] {
+        match self {
+            Self::Edit(path, _) | Self::Write(path, _) => std::slice::from_ref(path),
+            Self::Patch(paths, _) => paths,
+        }
+    }
+
     fn plan(&self, context: &Context) -> Result<Change, Refusal> {
         let (root, seen) = (&context.bench.root, &context.seen);
         match self {
@@ -82,15 +90,15 @@ impl Request {
 }
 
 impl Action for Arc<Request> {
-    fn effects(&self) -> Vec<Effect> {
-        let paths = match &**self {
-            Request::Edit(path, _) | Request::Write(path, _) => std::slice::from_ref(path),
-            Request::Patch(paths, _) => paths,
-        };
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         // A file that exists is also read, and a refusal may quote it.
         let effects =
             |path: &PathBuf| [path.exists().then(|| Effect::Read(path.clone())), Some(Effect::Write(path.clone()))];
-        paths.iter().flat_map(effects).flatten().collect()
+        self.paths().iter().flat_map(effects).flatten().collect()
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Files(self.paths().to_vec())
     }
 
     fn preview<'a>(&'a self, context: &'a Context) -> Pending<'a, Preview> {

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use gate::{Effect, Permit};
 use protocol::Detail;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use workspace::{Found, Scope};
 
-use super::{Action, Context, Output, Pending, Tool, Understood, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, Understood, input};
+use crate::Workbench;
 
 pub(super) const SEARCH: Tool = Tool {
     name: "search",
@@ -69,8 +70,12 @@ fn find(question: Question, given: Value, root: &Path) -> Understood {
 }
 
 impl Action for Find {
-    fn effects(&self) -> Vec<Effect> {
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         vec![Effect::Read(self.path.clone())]
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn perform(self: Box<Self>, context: &Context, _: Permit) -> Pending<'_, Output> {
@@ -79,7 +84,7 @@ impl Action for Find {
                 root: &context.bench.root,
                 path: &self.path,
                 glob: self.glob.as_deref(),
-                secrets: context.shows_secrets(&self.path),
+                withheld: &|file| context.withholds(file, Some(&self.path)),
                 budget: context.budget(),
                 stopped: &|| context.stop.is_cancelled(),
             };

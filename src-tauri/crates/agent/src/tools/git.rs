@@ -1,13 +1,14 @@
 //! `git`: questions about the repository, which never write.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use gate::{Effect, Permit};
 use serde::Deserialize;
 use serde_json::json;
 use workspace::git::Query;
 
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
 
 pub(super) const GIT: Tool = Tool {
     name: "git",
@@ -36,23 +37,26 @@ struct Git {
 }
 
 impl Action for Git {
-    fn effects(&self) -> Vec<Effect> {
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         self.path.iter().cloned().map(Effect::Read).collect()
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn perform(self: Box<Self>, context: &Context, _: Permit) -> Pending<'_, Output> {
         Box::pin(async move {
             let Self { query, rev, path } = *self;
             let (root, environment) = (&context.bench.root, context.bench.surroundings.environment().await);
-            // `show REV:PATH` names a second path, which the gate has not seen.
-            let secrets = context.fully_trusted;
+            let withheld = |file: &Path| context.withholds(file, path.as_deref());
             let answer = workspace::git::query(
                 root,
                 &environment,
                 query,
                 rev.as_deref(),
                 path.as_deref(),
-                secrets,
+                &withheld,
                 context.budget(),
             );
             Ok(Output::ok(answer.await?))

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use gate::{Confinement, Effect, Permit};
 use process::Child;
 use protocol::{CallStatus, Detail, Exit, Preview};
 use serde::Deserialize;
@@ -9,8 +10,9 @@ use serde_json::json;
 use workspace::Refusal;
 
 use super::shell::{describe, with_ending};
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
+use crate::processes::{self, Started};
 
 /// Long enough for a mistyped command to fail, which saves the model a step.
 const SETTLE: Duration = Duration::from_millis(150);
@@ -47,20 +49,19 @@ enum Verb {
 }
 
 impl Action for Job {
-    fn effects(&self) -> Vec<Effect> {
-        // Input to a job that is a shell or an interpreter is a command.
-        Vec::from_iter((self.action == Verb::Input).then_some(Effect::Command))
+    /// Input to a job that is a shell or an interpreter is a command.
+    fn effects(&self, bench: &Workbench) -> Vec<Effect> {
+        let fed = bench.processes.job(self.id).filter(|_| self.action == Verb::Input);
+        Vec::from_iter(fed.map(|job| Effect::JobInput { confinement: job.confinement }))
     }
 
-    fn only_looks(&self) -> bool {
-        self.action == Verb::Output
+    fn footprint(&self) -> Footprint {
+        if self.action == Verb::Output { Footprint::Nothing } else { Footprint::Job }
     }
 
-    fn preview<'a>(&'a self, context: &'a Context) -> Pending<'a, Preview> {
-        Box::pin(async {
-            self.child(context)?;
-            Ok(Preview::Command { command: format!("# input for job {}\n{}", self.id, self.text) })
-        })
+    fn preview<'a>(&'a self, _: &'a Context) -> Pending<'a, Preview> {
+        let command = format!("# input for job {}\n{}", self.id, self.text);
+        Box::pin(async { Ok(Preview::Command { command, marked: Vec::new() }) })
     }
 
     fn perform(self: Box<Self>, context: &Context, _: Permit) -> Pending<'_, Output> {
@@ -93,17 +94,17 @@ impl Action for Job {
 
 impl Job {
     fn child(&self, context: &Context) -> Result<Child, Refusal> {
-        context.bench.jobs.child(self.id).ok_or_else(|| {
-            let known: Vec<u32> = context.bench.jobs.list().iter().map(|job| job.id).collect();
+        context.bench.processes.child(self.id).ok_or_else(|| {
+            let known: Vec<u32> = context.bench.processes.jobs().iter().map(|job| job.id).collect();
             Refusal(format!("There is no job {}. Jobs end when Tiller does; those there are now: {known:?}.", self.id))
         })
     }
 }
 
 /// Makes a job of a command that has just started.
-pub(super) async fn adopt(context: &Context, command: String, child: Child) -> Output {
-    let (bench, id) = (&context.bench, context.next_job);
-    bench.jobs.adopt(id, command, child.clone(), bench.session.clone(), bench.surroundings.clone());
+pub(super) async fn adopt(context: &Context, command: String, confinement: Confinement, child: Child) -> Output {
+    let id = context.next_job;
+    processes::adopt(&context.bench, Started { id, command, confinement, child: child.clone() });
     settle(context, &child).await;
     let exit = child.exit();
     let status =

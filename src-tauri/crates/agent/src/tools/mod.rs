@@ -12,21 +12,22 @@ mod shell;
 mod todo;
 mod web;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use gate::{Effect, Permit, Rules};
 use models::Model;
-use protocol::{Attachment, Call, CallStatus, Detail, EditFormat, Preview, Sighting, ToolSpec};
+use protocol::{Attachment, CallStatus, Detail, EditFormat, Preview, Sighting, ToolSpec};
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use workspace::{Refusal, Seen};
 
 use crate::Workbench;
-use crate::gate::{Effect, Permit};
+use crate::history::OpenCall;
 
-/// Room that a tool leaves in its result for a line of status.
-const STATUS_BYTES: usize = 200;
+/// Room that a tool leaves in its result for its status and advice.
+const STATUS_BYTES: usize = 400;
 
 type Pending<'a, T> = BoxFuture<'a, Result<T, Refusal>>;
 type Understood = Result<Box<dyn Action>, Refusal>;
@@ -41,22 +42,30 @@ struct Tool {
 
 /// A call whose input is understood.
 pub(crate) trait Action: Send + Sync {
-    fn effects(&self) -> Vec<Effect>;
+    fn effects(&self, bench: &Workbench) -> Vec<Effect>;
 
-    /// Such a call can run beside others, and be dropped half-way.
-    fn only_looks(&self) -> bool {
-        self.effects().iter().all(|effect| matches!(effect, Effect::Read(_) | Effect::Network))
-    }
+    fn footprint(&self) -> Footprint;
 
     /// What the user is shown when the gate asks.
-    fn preview<'a>(&'a self, _context: &'a Context) -> Pending<'a, Preview> {
-        Box::pin(async { Ok(paths_preview(&self.effects())) })
+    fn preview<'a>(&'a self, context: &'a Context) -> Pending<'a, Preview> {
+        Box::pin(async { Ok(Preview::Paths { paths: paths_of(&self.effects(&context.bench)) }) })
     }
 
     fn perform(self: Box<Self>, context: &Context, permit: Permit) -> Pending<'_, Output>;
 }
 
-pub(crate) fn paths_preview(effects: &[Effect]) -> Preview {
+/// What a call may change, which is what its checkpoint has to cover.
+#[derive(PartialEq)]
+pub(crate) enum Footprint {
+    /// It only looks, so it can run beside others and be dropped half-way.
+    Nothing,
+    Files(Vec<PathBuf>),
+    Command(String),
+    /// A job, which works on between calls where no checkpoint can follow it.
+    Job,
+}
+
+pub(crate) fn paths_of(effects: &[Effect]) -> Vec<String> {
     let mut paths: Vec<String> = (effects.iter())
         .filter_map(|effect| match effect {
             Effect::Read(path) | Effect::Write(path) => Some(path.display().to_string()),
@@ -64,7 +73,7 @@ pub(crate) fn paths_preview(effects: &[Effect]) -> Preview {
         })
         .collect();
     paths.dedup();
-    Preview::Paths { paths }
+    paths
 }
 
 /// What one call works with.
@@ -77,6 +86,9 @@ pub(crate) struct Context {
     pub stop: CancellationToken,
     pub vision: bool,
     pub fully_trusted: bool,
+    /// The workspace, then the folders that were added to it.
+    pub folders: Arc<[PathBuf]>,
+    pub rules: Arc<Rules>,
     pub seen: Arc<Seen>,
     pub next_job: u32,
 }
@@ -86,9 +98,20 @@ impl Context {
         self.limit - STATUS_BYTES
     }
 
-    /// A secret file that a call names has been through the gate; one that it merely comes across has not.
-    fn shows_secrets(&self, named: &Path) -> bool {
-        self.fully_trusted || (workspace::is_secret(named) && !named.is_dir())
+    pub(crate) fn further_folders(&self) -> &[PathBuf] {
+        &self.folders[1..]
+    }
+
+    /// Whether a file that a call comes across is kept from the model. The one that it names has been through the gate.
+    fn withholds(&self, file: &Path, named: Option<&Path>) -> bool {
+        let guarded = || workspace::is_secret(file) || !self.is_in_workspace(file, named);
+        Some(file) != named && (self.rules.denies_reading(file) || (!self.fully_trusted && guarded()))
+    }
+
+    /// Tiller's home is no part of a workspace that contains it, unless the call was let into it.
+    fn is_in_workspace(&self, file: &Path, named: Option<&Path>) -> bool {
+        let home = &self.bench.home;
+        !file.starts_with(home) || named.unwrap_or(&self.bench.root).starts_with(home)
     }
 
     /// Does file work off the runtime's threads. A panic in it fails the call, not the program.
@@ -156,14 +179,17 @@ impl Toolbox {
         self.0.iter().map(spec).collect()
     }
 
-    pub(crate) fn understand(&self, call: &Call, cut_short: bool, root: &Path) -> Understood {
-        let Some(tool) = self.0.iter().find(|tool| tool.name == call.tool) else {
+    pub(crate) fn understand(&self, open: &OpenCall, root: &Path) -> Understood {
+        let OpenCall { call, cut_short, .. } = open;
+        // A question that was put stays one when a script resumes the session.
+        let mut known = self.0.iter().copied().chain(open.approval.as_ref().map(|_| &ask::ASK));
+        let Some(tool) = known.find(|tool| tool.name == call.tool) else {
             let names: Vec<&str> = self.0.iter().map(|tool| tool.name).collect();
             return Err(Refusal(format!("There is no tool \"{}\". The tools are: {}.", call.tool, names.join(", "))));
         };
         match &call.input {
             Value::Object(_) => (tool.understand)(input::tidy(call.input.clone(), &(tool.parameters)()), root),
-            _ if cut_short => Err(Refusal(
+            _ if *cut_short => Err(Refusal(
                 "The call was cut off by the output limit, and did not run. Do the work in smaller calls.".into(),
             )),
             _ => Err(Refusal("The arguments are not a whole JSON object, so the call did not run.".into())),

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use gate::{Effect, Permit};
 use protocol::{Attachment, Detail};
 use serde::Deserialize;
 use serde_json::json;
 use workspace::{Picture, Reading, Refusal};
 
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
 
 pub(super) const READ: Tool = Tool {
     name: "read",
@@ -43,8 +44,12 @@ struct Read {
 }
 
 impl Action for Read {
-    fn effects(&self) -> Vec<Effect> {
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         vec![Effect::Read(self.path.clone())]
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn perform(self: Box<Self>, context: &Context, _: Permit) -> Pending<'_, Output> {

@@ -1,12 +1,13 @@
 //! `todo`: the plan that the user watches.
 
+use gate::{Effect, Permit};
 use protocol::{Detail, PlanItem};
 use serde::Deserialize;
 use serde_json::json;
 use workspace::Refusal;
 
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
 
 /// The plan is copied into every summary, so it must stay small.
 const LARGEST_PLAN_BYTES: usize = 8000;
@@ -33,8 +34,12 @@ struct Todo {
 }
 
 impl Action for Todo {
-    fn effects(&self) -> Vec<Effect> {
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         Vec::new()
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn perform(self: Box<Self>, _: &Context, _: Permit) -> Pending<'_, Output> {

@@ -1,5 +1,6 @@
 //! `web_fetch` and `web_search`.
 
+use gate::{Effect, Permit};
 use protocol::{Detail, Preview};
 use serde::Deserialize;
 use serde_json::json;
@@ -7,8 +8,8 @@ use url::Url;
 use web::Fetched;
 use workspace::Refusal;
 
-use super::{Action, Context, Output, Pending, Tool, input};
-use crate::gate::{Effect, Permit};
+use super::{Action, Context, Footprint, Output, Pending, Tool, input};
+use crate::Workbench;
 
 pub(super) const WEB_FETCH: Tool = Tool {
     name: "web_fetch",
@@ -39,8 +40,12 @@ struct Fetch {
 }
 
 impl Action for Fetch {
-    fn effects(&self) -> Vec<Effect> {
-        vec![Effect::Network]
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
+        vec![Effect::Fetch { host: self.url.host_str().unwrap_or_default().into() }]
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn preview<'a>(&'a self, _: &'a Context) -> Pending<'a, Preview> {
@@ -67,8 +72,12 @@ struct Search {
 
 impl Action for Search {
     /// The user chose the service, and with that where queries go.
-    fn effects(&self) -> Vec<Effect> {
+    fn effects(&self, _: &Workbench) -> Vec<Effect> {
         Vec::new()
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::Nothing
     }
 
     fn perform(self: Box<Self>, context: &Context, _: Permit) -> Pending<'_, Output> {

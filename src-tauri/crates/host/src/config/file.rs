@@ -11,9 +11,9 @@ use toml_edit::{Document, DocumentMut, Item, Table, TableLike};
 
 use super::Config;
 use crate::home::{Home, unwritable};
-use crate::internal;
+use agent::internal;
 
-const FILE_NAME: &str = "config.toml";
+pub(crate) const FILE_NAME: &str = "config.toml";
 const CORRECT_IT: &str = "Correct the file in an editor. Tiller does not overwrite what it cannot read.";
 
 pub(super) struct Source {
@@ -101,6 +101,10 @@ impl Draft {
         self.0.get(key)?.as_str()
     }
 
+    pub(crate) fn reviewer_model(&self) -> Option<&str> {
+        self.0.get("reviewer")?.get("model")?.as_str()
+    }
+
     pub(crate) fn profile_names(&self) -> Vec<String> {
         let profiles = self.0.get("models").and_then(Item::as_table_like);
         profiles.into_iter().flat_map(TableLike::iter).map(|(name, _)| name.to_owned()).collect()
@@ -109,6 +113,17 @@ impl Draft {
     pub(crate) fn set(&mut self, key: &str, value: &impl Serialize) -> Result<()> {
         put(self.0.as_table_mut(), key, to_toml(value)?);
         Ok(())
+    }
+
+    /// Sets a value, or removes it.
+    pub(crate) fn replace(&mut self, key: &str, value: Option<&impl Serialize>) -> Result<()> {
+        match value {
+            Some(value) => self.set(key, value),
+            None => {
+                self.remove(key);
+                Ok(())
+            }
+        }
     }
 
     pub(crate) fn remove(&mut self, key: &str) {

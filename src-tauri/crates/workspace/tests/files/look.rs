@@ -97,7 +97,7 @@ fn secret_files_are_searched_only_when_allowed() {
     for path in [".", ".env"] {
         assert!(folder.search(path, "KEY").ends_with("names them.\n[Skipped as secret: .env.]"));
     }
-    assert_eq!(search(&Scope { secrets: true, ..folder.scope(&folder.root, None) }, "KEY").unwrap().count, 1);
+    assert_eq!(search(&Scope { withheld: &|_| false, ..folder.scope(&folder.root, None) }, "KEY").unwrap().count, 1);
 }
 
 #[test]

@@ -102,7 +102,14 @@ impl Folder {
     }
 
     fn scope<'a>(&'a self, path: &'a Path, glob: Option<&'a str>) -> Scope<'a> {
-        Scope { root: &self.root, path, glob, secrets: false, budget: BUDGET, stopped: &|| false }
+        Scope {
+            root: &self.root,
+            path,
+            glob,
+            withheld: &tiller_workspace::is_secret,
+            budget: BUDGET,
+            stopped: &|| false,
+        }
     }
 }
 
