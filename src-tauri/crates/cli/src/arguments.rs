@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Parser, Subcommand};
 use protocol::{Error, ErrorCode, Words};
 
-use crate::commands::{approvals, config, models, sessions, workspaces};
+use crate::commands::{approvals, config, models, reviewer, rules, sessions, workspaces};
 use crate::{EXIT_USAGE, print, run};
 
 /// A coding agent for your own code and your own model. Without a command, it opens its window.
@@ -33,12 +33,20 @@ pub(crate) enum Command {
     /// Connect, test and choose models
     #[command(subcommand)]
     Models(models::Verb),
-    /// List, read, compact and export sessions
+    /// Find, read, steer, rewind and export sessions
     #[command(subcommand)]
     Sessions(sessions::Verb),
     /// Answer the calls that wait for you
     #[command(subcommand)]
     Approvals(approvals::Verb),
+    /// Allow or deny calls from now on
+    #[command(subcommand)]
+    Rules(rules::Verb),
+    /// Have a model or a service answer approvals
+    #[command(subcommand)]
+    Reviewer(reviewer::Verb),
+    /// Check the settings, the store and the sandbox
+    Doctor,
     /// The folders that the window lists
     #[command(subcommand)]
     Workspaces(workspaces::Verb),

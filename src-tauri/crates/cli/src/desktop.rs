@@ -6,11 +6,10 @@ use std::ffi::OsString;
 use protocol::{Error, ErrorCode, Result};
 
 pub(crate) fn open(path: Option<String>) -> Result<()> {
-    let folder = path
-        .as_deref()
-        .map(host::resolve_folder)
-        .transpose()
-        .map_err(|error| Error { hint: "Check the path. For the commands, see `tiller --help`.".into(), ..error })?;
+    let folder = path.as_deref().map(host::resolve_folder).transpose().map_err(|error| Error {
+        hint: "Check the path. For a task use `tiller run \"…\"`, and for the commands `tiller --help`.".into(),
+        ..error
+    })?;
     host::check_display()?;
     let program = std::env::current_exe().unwrap_or_default().with_file_name(format!("tiller-desktop{EXE_SUFFIX}"));
     process::detach(&program, &Vec::from_iter(folder.map(OsString::from))).map_err(|error| {

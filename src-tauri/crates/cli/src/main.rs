@@ -45,7 +45,10 @@ async fn dispatch(Arguments { command, path, workspace, json }: Arguments) -> Re
     let outcome = match command {
         Command::Run(flags) => run::run(&invocation, *flags).await,
         Command::Models(verb) => commands::models::execute(&invocation, verb).await,
-        Command::Sessions(verb) => commands::sessions::execute(&invocation, verb).await.map(succeeded),
+        Command::Sessions(verb) => commands::sessions::execute(&invocation, verb).await,
+        Command::Rules(verb) => commands::rules::execute(&invocation, verb).await.map(succeeded),
+        Command::Reviewer(verb) => commands::reviewer::execute(&invocation, verb).await.map(succeeded),
+        Command::Doctor => Ok(commands::doctor::execute(&invocation).await),
         Command::Approvals(verb) => commands::approvals::execute(&invocation, verb).await.map(succeeded),
         Command::Workspaces(verb) => commands::workspaces::execute(&invocation, verb).await.map(succeeded),
         Command::Config(verb) => commands::config::execute(&invocation, verb).await.map(succeeded),
@@ -61,6 +64,8 @@ fn exit_status(error: &Error) -> ExitCode {
         InvalidInput
             | InvalidConfig
             | InvalidAttachment
+            | InvalidRule
+            | NoReviewer
             | NoModel
             | UnknownModel
             | UnknownSession

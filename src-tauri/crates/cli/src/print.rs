@@ -30,6 +30,14 @@ impl Styled {
         self
     }
 
+    pub(crate) fn append(&mut self, other: &Self) {
+        self.0 += &other.0;
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn to_stdout(&self) {
         let _ = write!(anstream::stdout(), "{}", self.0);
     }
@@ -52,6 +60,11 @@ pub(crate) fn json(value: &impl Serialize) {
     let mut out = BufWriter::new(std::io::stdout().lock());
     let _ = serde_json::to_writer_pretty(&mut out, value);
     let _ = writeln!(out);
+}
+
+/// JSON escapes its own control characters.
+pub(crate) fn json_text(json: &str) {
+    let _ = std::io::stdout().write_all(json.as_bytes());
 }
 
 pub(crate) fn error(error: &Error, as_json: bool) {

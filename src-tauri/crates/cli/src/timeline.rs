@@ -1,9 +1,9 @@
 //! A session's entries as lines for a person, during a run and afterwards.
 
 use protocol::{
-    Approval, Call, CallResult, CallStatus, Compaction, Detail, Exit, FileChange, FileDiff, PlanItem, PlanStatus,
-    Preview,
+    Approval, Call, CallResult, CallStatus, Compaction, Detail, Entry, Exit, FileChange, FileDiff, PlanItem,
 };
+use protocol::{NoteKind, PlanStatus, Preview, Rewind, StopReason};
 
 use crate::print::{self, ATTENTION, BAD, BOLD, FAINT, GOOD, PLAIN, Styled};
 
@@ -36,6 +36,11 @@ pub(crate) fn heading(tool: &str, input: &serde_json::Value) -> String {
 }
 
 pub(crate) fn call(out: &mut Styled, call: &Call, result: &CallResult) {
+    call_line(out, call, result);
+    call_body(out, call, result);
+}
+
+pub(crate) fn call_line(out: &mut Styled, call: &Call, result: &CallResult) {
     let (mark, style) = match result.status {
         CallStatus::Ok => ("✓ ", GOOD),
         CallStatus::Error => ("✗ ", BAD),
@@ -43,6 +48,9 @@ pub(crate) fn call(out: &mut Styled, call: &Call, result: &CallResult) {
     };
     out.add(style, mark).add(PLAIN, heading(&call.tool, &call.input));
     out.line(FAINT, outcome(call, result).map_or(String::new(), |outcome| format!("  {outcome}")));
+}
+
+fn call_body(out: &mut Styled, call: &Call, result: &CallResult) {
     match &result.detail {
         Some(Detail::Changes { files }) => files.iter().for_each(|file| diff(out, file, DIFF_LINES)),
         Some(Detail::Plan { items }) => plan(out, items),
@@ -63,9 +71,14 @@ fn outcome(call: &Call, result: &CallResult) -> Option<String> {
         Some(Detail::Lines { first, last }) => format!("lines {first}–{last}"),
         Some(Detail::Ocr) => "read by OCR".into(),
         Some(Detail::Found { count, cut }) => format!("{count}{} found", if *cut { "+" } else { "" }),
-        Some(Detail::Command { exit: Exit::Code { code: 0 } }) => took,
-        Some(Detail::Command { exit: Exit::Code { code } }) => format!("exit {code}, {took}"),
-        Some(Detail::Command { .. }) => format!("ended after {took}"),
+        Some(Detail::Command { exit, sandboxed, .. }) => {
+            let ending = match exit {
+                Exit::Code { code: 0 } => took,
+                Exit::Code { code } => format!("exit {code}, {took}"),
+                _ => format!("ended after {took}"),
+            };
+            ending + if *sandboxed { ", sandboxed" } else { "" }
+        }
         Some(Detail::Job { id }) if call.tool == "shell" => format!("job {id}"),
         Some(Detail::Page { title, .. }) => title.clone()?,
         None if result.image.is_some() => "image".into(),
@@ -128,7 +141,15 @@ pub(crate) fn approval(out: &mut Styled, approval: &Approval) {
         }
     };
     match &approval.preview {
-        Preview::Command { command } => indented(&approval.reason, command.split('\n').map(String::from).collect()),
+        Preview::Command { command, marked } => {
+            let mut lines: Vec<String> = command.split('\n').map(String::from).collect();
+            let part = |&(start, end): &(u32, u32)| {
+                command.chars().take(end as usize).skip(start as usize).collect::<String>()
+            };
+            let parts = marked.iter().map(part).filter(|part| part.trim() != command.trim());
+            lines.extend(parts.map(|part| format!("└ needs approval: {part}")));
+            indented(&approval.reason, lines);
+        }
         Preview::Paths { paths } => indented(&approval.reason, paths.clone()),
         Preview::Url { url } => indented(&approval.reason, vec![url.clone()]),
         Preview::Question { question, options } => {
@@ -141,7 +162,21 @@ pub(crate) fn approval(out: &mut Styled, approval: &Approval) {
     }
 }
 
-pub(crate) fn compaction(out: &mut Styled, compaction: &Compaction) {
-    let how = if compaction.summary.is_some() { "Summarised the earlier conversation" } else { "Hid old tool output" };
-    out.line(FAINT, format!("· {how}: about {} tokens, from {}.", compaction.tokens_after, compaction.tokens_before));
+/// A quiet line for what happens beside the messages and calls. Most entries have none.
+pub(crate) fn remark(out: &mut Styled, entry: &Entry) {
+    let text = match entry {
+        Entry::Compacted(Compaction { summary, tokens_before, tokens_after, .. }) => {
+            let how = if summary.is_some() { "Summarised the earlier conversation" } else { "Hid old tool output" };
+            format!("{how}: about {tokens_after} tokens, from {tokens_before}.")
+        }
+        Entry::Reply(reply) if reply.stop == StopReason::Length => "The reply hit the output limit.".into(),
+        Entry::Note(note) if note.kind == NoteKind::Verify => "Reminded the model to check its change.".into(),
+        Entry::Reviewed { review, .. } => format!("The reviewer says {}: {}", review.ruling, review.reason),
+        Entry::Queued(queued) => format!("Queued: {}", queued.message.text.lines().next().unwrap_or_default()),
+        Entry::Rewound(Rewind { undo: true, .. }) => "A rewind was undone.".into(),
+        Entry::Rewound(Rewind { head: None, .. }) => "Files were rewound.".into(),
+        Entry::Rewound(_) => "The session was rewound to here.".into(),
+        _ => return,
+    };
+    out.line(FAINT, format!("· {text}"));
 }

@@ -1,6 +1,6 @@
 //! `tiller approvals`.
 
-use protocol::{Answer, AnswerApproval, Nothing, Result};
+use protocol::{Answer, AnswerApproval, Error, ErrorCode, Nothing, Result};
 
 use super::Invocation;
 use crate::print::{self, FAINT, Styled};
@@ -10,16 +10,21 @@ use crate::timeline;
 pub(crate) enum Verb {
     /// Show each call that waits, and what it would do
     List,
-    /// Let a call run
+    /// Let calls run
     Allow {
-        id: String,
+        #[arg(required = true)]
+        id: Vec<String>,
         /// Also allow the identical call for the rest of the session
         #[arg(long)]
         remember: bool,
+        /// Also save an allow rule for the workspace: the suggested ones, or --always=RULE
+        #[arg(long, value_name = "RULE", num_args = 0..=1, require_equals = true)]
+        always: Option<Vec<String>>,
     },
-    /// Refuse a call
+    /// Refuse calls
     Deny {
-        id: String,
+        #[arg(required = true)]
+        id: Vec<String>,
         /// What the model is told
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
@@ -29,18 +34,38 @@ pub(crate) enum Verb {
 }
 
 pub(crate) async fn execute(cli: &Invocation, verb: Verb) -> Result<()> {
-    let (approval, answer) = match verb {
+    let (ids, answer, always) = match verb {
         Verb::List => return list(cli).await,
-        Verb::Allow { id, remember } => (id, Answer::Allow { remember }),
-        Verb::Deny { id, reason } => (id, Answer::Deny { reason: reason.unwrap_or_default() }),
-        Verb::Reply { id, text } => (id, Answer::Reply { text }),
+        Verb::Allow { id, remember, always } => (id, Answer::Allow { remember }, always),
+        Verb::Deny { id, reason } => (id, Answer::Deny { reason: reason.unwrap_or_default() }, None),
+        Verb::Reply { id, text } => (vec![id], Answer::Reply { text }, None),
     };
-    let approval = cli.host.answer_approval(AnswerApproval { approval, answer }).await?;
-    cli.confirm(
-        &approval,
-        format!("Recorded. If the run has paused, go on with `tiller run --resume {}`.", approval.session),
-    );
+    let mut answered = Vec::new();
+    for id in ids {
+        let always = match &always {
+            Some(rules) if rules.is_empty() => Some(suggested_rules(cli, &id).await?),
+            given => given.clone(),
+        };
+        answered.push(cli.host.answer_approval(AnswerApproval { approval: id, answer: answer.clone(), always }).await?);
+    }
+    let sentence =
+        format!("Recorded. If the run has paused, go on with `tiller run --resume {}`.", answered[0].session);
+    match &answered[..] {
+        [only] => cli.confirm(only, sentence),
+        several => cli.confirm(&several, sentence),
+    }
     Ok(())
+}
+
+/// Empty for an approval that does not wait, which answering then explains.
+async fn suggested_rules(cli: &Invocation, id: &str) -> Result<Vec<String>> {
+    match cli.host.list_approvals(Nothing {}).await?.into_iter().find(|approval| approval.id == id) {
+        Some(approval) if approval.suggested_rules.is_empty() => {
+            let hint = "Allow it once, or give a rule of your own with --always=RULE.";
+            Err(Error::new(ErrorCode::InvalidRule, format!("No narrow rule would cover approval {id}."), hint))
+        }
+        approval => Ok(approval.map(|approval| approval.suggested_rules).unwrap_or_default()),
+    }
 }
 
 async fn list(cli: &Invocation) -> Result<()> {
@@ -53,6 +78,9 @@ async fn list(cli: &Invocation) -> Result<()> {
                 out.add(print::BOLD, &approval.id)
                     .line(FAINT, format!("  {} in session {}", approval.tool, approval.session));
                 timeline::approval(&mut out, approval);
+                if !approval.suggested_rules.is_empty() {
+                    out.line(FAINT, format!("    --always would save: {}", approval.suggested_rules.join(", ")));
+                }
             }
             out.to_stdout();
         }

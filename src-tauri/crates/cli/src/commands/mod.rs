@@ -2,17 +2,22 @@
 
 pub(crate) mod approvals;
 pub(crate) mod config;
+pub(crate) mod doctor;
 mod key;
 pub(crate) mod models;
 mod profile;
+pub(crate) mod reviewer;
+pub(crate) mod rules;
 pub(crate) mod sessions;
 pub(crate) mod workspaces;
+
+use std::io::IsTerminal;
 
 use host::Host;
 use protocol::{Error, ErrorCode, ListSessions, Nothing, Result, SessionId};
 use serde::Serialize;
 
-use crate::print::{self, ATTENTION, FAINT};
+use crate::print::{self, ATTENTION, FAINT, Styled};
 
 pub(crate) struct Invocation {
     pub host: Host,
@@ -31,12 +36,29 @@ impl Invocation {
             return Ok(given);
         }
         let folder = self.folder()?;
-        let mut sessions =
-            self.host.list_sessions(ListSessions { workspace: Some(folder.clone()), limit: Some(1) }).await?;
+        let mut sessions = self
+            .host
+            .list_sessions(ListSessions { workspace: Some(folder.clone()), limit: Some(1), archived: None })
+            .await?;
         sessions.pop().map(|session| session.id).ok_or_else(|| {
             let hint = "Start one with `tiller run PROMPT`, or name another folder with --workspace.";
             Error::new(ErrorCode::UnknownSession, format!("There is no latest session in {folder}."), hint)
         })
+    }
+
+    /// A person is at the terminal.
+    pub(crate) fn can_ask(&self) -> bool {
+        !self.json && std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+    }
+
+    /// Yes, where there is nobody to ask.
+    fn agrees(&self, question: &str) -> bool {
+        if !self.can_ask() {
+            return true;
+        }
+        Styled::default().add(ATTENTION, format!("{question} [y/N] ")).to_stderr();
+        let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
     }
 
     /// Prints the value for a script, or the sentence for a person.

@@ -74,8 +74,9 @@ pub(crate) async fn execute(cli: &Invocation, verb: Verb) -> Result<ExitCode> {
     let host = &cli.host;
     match verb {
         Verb::Add(flags) => save(cli, *flags, None, None).await?,
-        Verb::Edit { save: flags, rename, unset } => {
-            let mut profile = details(cli, Some(flags.name.clone())).await?.saved.profile;
+        Verb::Edit { save: mut flags, rename, unset } => {
+            let SavedModel { name, mut profile, .. } = details(cli, Some(flags.name.clone())).await?.saved;
+            flags.name = name;
             unset.into_iter().for_each(|field| field.unset(&mut profile));
             save(cli, *flags, Some(profile), rename).await?;
         }
@@ -110,8 +111,8 @@ pub(crate) async fn execute(cli: &Invocation, verb: Verb) -> Result<ExitCode> {
             cli.confirm(&model, format!("New sessions use {}.", model.name));
         }
         Verb::Remove { name } => {
-            let model = host.remove_model(ModelName { name }).await?;
-            cli.confirm(&model, format!("Removed {}.", model.name));
+            let removed = host.remove_model(ModelName { name }).await?;
+            cli.confirm(&removed, format!("Removed {}.", removed.name));
         }
         Verb::Available { name, endpoint, key } => {
             let saved = match &name {
@@ -144,12 +145,14 @@ pub(crate) async fn execute(cli: &Invocation, verb: Verb) -> Result<ExitCode> {
 
 async fn save(cli: &Invocation, flags: Save, saved: Option<Profile>, rename: Option<String>) -> Result<()> {
     let editing = saved.is_some().then(|| flags.name.clone());
-    let profile = flags.model.apply(flags.endpoint.apply(saved, &cli.host.list_presets(Nothing {}).await?)?);
+    let presets = cli.host.list_presets(Nothing {}).await?;
+    let profile = flags.model.apply(flags.endpoint.apply(saved, &presets)?);
+    let keyless = presets.iter().any(|preset| !preset.needs_key && preset.base_url == profile.base_url);
     if profile.model.is_empty() {
         let hint = "Give --model; `tiller models available` lists what a server offers.";
         return Err(Error::new(ErrorCode::InvalidInput, "No model is named.", hint));
     }
-    let key = flags.key.read()?.or(editing.as_ref().map(|_| KeyInput::Keep)).ok_or_else(|| {
+    let key = flags.key.read()?.or((editing.is_some() || keyless).then_some(KeyInput::Keep)).ok_or_else(|| {
         Error::new(
             ErrorCode::InvalidInput,
             "Say where the key comes from.",
@@ -160,7 +163,13 @@ async fn save(cli: &Invocation, flags: Save, saved: Option<Profile>, rename: Opt
     let model =
         cli.host.save_model(SaveModel { name, draft, make_default: flags.default, verify: !flags.no_verify }).await?;
     let tested = if flags.no_verify { "" } else { " It answers, streams and calls tools." };
-    cli.confirm(&model, format!("Saved {}{}.{tested}", model.name, if model.default { ", the default" } else { "" }));
+    let mut sentence = format!("Saved {}{}.{tested}", model.name, if model.default { ", the default" } else { "" });
+    if model.profile.context_window.is_none()
+        && let Some(window) = details(cli, Some(model.name.clone())).await?.effective_context_window
+    {
+        sentence += &format!("\nIts context window is taken to be {window} tokens; --context-window sets another.");
+    }
+    cli.confirm(&model, sentence);
     Ok(())
 }
 
@@ -177,7 +186,13 @@ fn show(cli: &Invocation, details: &ModelDetails) {
         return print::json(details);
     }
     let SavedModel { name, default, key, profile, .. } = &details.saved;
-    let fields = serde_json::to_value(profile).unwrap_or_default();
+    let effective = Profile {
+        context_window: details.effective_context_window,
+        max_output: details.effective_max_output,
+        price: details.effective_price,
+        ..profile.clone()
+    };
+    let fields = serde_json::to_value(effective).unwrap_or_default();
     let mut rows: Vec<[String; 2]> = (fields.as_object().into_iter().flatten())
         .map(|(field, value)| [field.clone(), value.as_str().map_or(value.to_string(), String::from)])
         .collect();

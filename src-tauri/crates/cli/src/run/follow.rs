@@ -1,10 +1,12 @@
 //! Follows a run's events to its end, and passes them to whoever is watching.
 
+use std::io::IsTerminal;
+
 use host::Host;
 use protocol::{
-    AnswerApproval, Approval, Call, CallResult, Compaction, Entry, Envelope, Error, Event, ListRecords, Outcome,
+    AnswerApproval, Approval, Call, CallResult, Entry, Envelope, Error, ErrorCode, Event, ListRecords, Outcome,
 };
-use protocol::{Progress, Record, Reply, RunSummary, Session, SessionRef};
+use protocol::{Progress, Record, RunSummary, Session, SessionRef};
 use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::account::Account;
@@ -19,11 +21,11 @@ pub(super) trait Audience {
     fn refused(&mut self, error: &Error);
     fn started(&mut self, session: &Session, resumed: bool);
     fn progress(&mut self, progress: &Progress);
-    fn replied(&mut self, reply: &Reply);
     fn call_started(&mut self, call: &Call);
     fn call_finished(&mut self, call: &Call, result: &CallResult);
     fn asked(&mut self, approval: &Approval);
-    fn compacted(&mut self, compaction: &Compaction);
+    /// Any entry that none of the other methods is for.
+    fn logged(&mut self, entry: &Entry);
     /// No more events wait. False if nobody is reading any longer.
     fn flush(&mut self) -> bool;
     fn ended(&mut self, ending: &Ending, with_stats: bool);
@@ -35,97 +37,144 @@ pub(super) struct Ending {
     pub answer: String,
     pub stats: Stats,
     /// What a paused run waits for.
-    pub approval: Option<Approval>,
+    pub approvals: Vec<Approval>,
 }
 
-struct Follower<'a> {
+pub(super) struct Follower<'a> {
     host: &'a Host,
+    session: String,
     audience: &'a mut dyn Audience,
     account: Account,
     stats: Stats,
-    last_seq: Option<u64>,
-    approval: Option<Approval>,
+    /// The run is this process's own.
+    owns: bool,
+    has_looked_back: bool,
+    approvals: Vec<Approval>,
+    /// Present when a person at the terminal answers.
     questions: Option<Questions>,
 }
 
-pub(super) async fn follow(
-    host: &Host,
-    session: Session,
-    mut events: UnboundedReceiver<Envelope>,
-    mut signals: Signals,
-    audience: &mut dyn Audience,
-    asks: bool,
-) -> Ending {
-    let (account, stats, questions) = (Account::default(), Stats::start(), asks.then(Questions::default));
-    let mut follower = Follower { host, audience, account, stats, last_seq: None, approval: None, questions };
-    // A stop cannot fail here: the run is this process's own, and its ending tells the rest.
-    let stop = async || drop(host.stop_session(SessionRef { session: session.id.clone() }).await);
-    let summary = loop {
-        if events.is_empty() && !follower.audience.flush() {
-            stop().await;
+impl<'a> Follower<'a> {
+    pub(super) fn new(host: &'a Host, session: String, audience: &'a mut dyn Audience, asks: bool) -> Self {
+        let (account, stats, questions) = (Account::default(), Stats::start(), asks.then(Questions::default));
+        Self {
+            host,
+            session,
+            audience,
+            account,
+            stats,
+            owns: false,
+            has_looked_back: false,
+            approvals: Vec::new(),
+            questions,
         }
-        tokio::select! {
-            biased;
-            () = signals.next() => stop().await,
-            Some(envelope) = events.recv() => {
-                if let Some(summary) = follower.take(envelope.event).await {
-                    break summary;
+    }
+
+    /// With `signals`, the run is this process's own: a signal, or a reader that has gone, stops it.
+    pub(super) async fn follow(
+        mut self,
+        mut events: UnboundedReceiver<Envelope>,
+        mut signals: Option<Signals>,
+    ) -> Option<Ending> {
+        self.owns = signals.is_some();
+        let summary = loop {
+            if events.is_empty() {
+                if !self.audience.flush() {
+                    signals.as_ref()?;
+                    self.stop().await;
+                }
+                self.put_question();
+            }
+            tokio::select! {
+                biased;
+                Some(()) = async { signals.as_mut()?.next().await } => self.stop().await,
+                Some(envelope) = events.recv() => {
+                    if let Some(summary) = self.take(envelope.event).await {
+                        break summary;
+                    }
+                }
+                Some(answer) = async { Some(self.questions.as_mut()?.answer(self.approvals.first()?).await) } => {
+                    self.send(answer).await;
                 }
             }
-            Some(answer) = async { Some(follower.questions.as_mut()?.answer(follower.approval.as_ref()?).await) } => {
-                follower.send(answer).await;
+        };
+        let Self { session, account, stats, approvals, .. } = self;
+        Some(Ending { session, summary, answer: account.answer, stats, approvals })
+    }
+
+    pub(super) fn note_question(&mut self, approval: &Approval) {
+        if !self.approvals.iter().any(|known| known.id == approval.id) {
+            self.approvals.push(approval.clone());
+            if self.questions.is_none() {
+                self.audience.asked(approval);
             }
         }
-    };
-    let Follower { account, stats, approval, .. } = follower;
-    Ending { session: session.id, summary, answer: account.answer, stats, approval }
-}
+    }
 
-impl Follower<'_> {
+    /// A person is shown one question at a time.
+    fn put_question(&mut self) {
+        if let (Some(questions), Some(approval)) = (&mut self.questions, self.approvals.first())
+            && !questions.has_put(approval)
+        {
+            self.audience.asked(approval);
+            questions.put(approval);
+        }
+    }
+
+    async fn stop(&self) {
+        if std::io::stderr().is_terminal() {
+            // Ends the line that holds the prompt or "^C".
+            print::aside(print::PLAIN, "");
+        }
+        if let Err(error) = self.host.stop_session(SessionRef { session: self.session.clone() }).await {
+            print::error(&error, false);
+        }
+    }
+
     /// Gives the run's summary once it has ended.
     async fn take(&mut self, event: Event) -> Option<RunSummary> {
         match event {
-            Event::Logged { session, records } => {
+            Event::Logged { session, records } if session.id == self.session => {
+                if let Some(first) = records.first() {
+                    self.look_back(first).await;
+                }
                 for record in records {
-                    if self.is_new(&session, &record).await {
-                        self.show(&record);
-                        if let Entry::RunEnded(summary) = record.entry {
-                            return Some(summary);
-                        }
+                    self.show(&record);
+                    if let Entry::RunEnded(summary) = record.entry {
+                        return Some(summary);
                     }
                 }
-            }
-            Event::Progress { progress: Progress::Lost { error }, .. } => {
-                return Some(self.stats.summary(Outcome::Failed, error));
-            }
-            Event::Progress { progress: Progress::Awaiting { approval }, .. } => {
-                if self.approval.as_ref() != Some(&approval) {
-                    self.audience.asked(&approval);
-                    self.questions.iter_mut().for_each(|questions| questions.put(&approval));
-                    self.approval = Some(*approval);
+                if !self.owns && !session.status.is_live() {
+                    let error =
+                        Error::new(ErrorCode::Internal, "The process that ran it has died.", "Nothing is lost.");
+                    return Some(self.stats.summary(Outcome::Failed, error));
                 }
             }
-            Event::Progress { progress, .. } => self.audience.progress(&progress),
-            Event::Jobs { .. } | Event::WorkspacesChanged | Event::SettingsChanged => {}
+            Event::Progress { session, progress } if session == self.session => match progress {
+                Progress::Lost { error } => return Some(self.stats.summary(Outcome::Failed, error)),
+                Progress::Awaiting { approval } => self.note_question(&approval),
+                progress => self.audience.progress(&progress),
+            },
+            _ => {}
         }
         None
     }
 
-    /// At its first record, a resumed run looks back for the calls and the answer that it may have to finish.
-    async fn is_new(&mut self, session: &Session, record: &Record) -> bool {
-        if self.last_seq.is_none() && record.seq > 1 {
-            let earlier = self.host.list_records(ListRecords { session: session.id.clone(), before: record.seq }).await;
-            earlier.iter().flatten().for_each(|record| self.account.fold(record));
+    /// A run that did not start the session may have earlier calls, or an earlier answer, to finish.
+    async fn look_back(&mut self, first: &Record) {
+        if !std::mem::replace(&mut self.has_looked_back, true) && first.seq > 1 {
+            let earlier = self.host.list_records(ListRecords {
+                session: self.session.clone(),
+                before: Some(first.seq),
+                all: None,
+            });
+            earlier.await.iter().flatten().for_each(|record| self.account.fold(record));
         }
-        let new = self.last_seq.is_none_or(|last| record.seq > last);
-        self.last_seq = self.last_seq.max(Some(record.seq));
-        new
     }
 
     fn show(&mut self, record: &Record) {
         self.stats.fold(record, &self.account);
         match &record.entry {
-            Entry::Reply(reply) => self.audience.replied(reply),
             Entry::CallStarted { call } => {
                 self.account.calls.get(call).into_iter().for_each(|call| self.audience.call_started(call))
             }
@@ -136,22 +185,22 @@ impl Follower<'_> {
                     .into_iter()
                     .for_each(|call| self.audience.call_finished(call, result));
             }
-            Entry::ApprovalAnswered { approval, .. } => drop(self.approval.take_if(|open| open.id == *approval)),
-            Entry::Compacted(compaction) => self.audience.compacted(compaction),
-            _ => {}
+            Entry::ApprovalRequested(approval) => self.note_question(approval),
+            Entry::ApprovalAnswered { approval, .. } => self.approvals.retain(|open| open.id != *approval),
+            entry => self.audience.logged(entry),
         }
         self.account.fold(record);
     }
 
     /// Without an answer, because input has ended, the run stops and the question stays.
-    async fn send(&mut self, answer: Option<protocol::Answer>) {
-        let Some(approval) = self.approval.take() else { return };
-        let sent = match answer {
-            Some(answer) => self.host.answer_approval(AnswerApproval { approval: approval.id, answer }).await.map(drop),
-            None => self.host.stop_session(SessionRef { session: approval.session }).await.map(drop),
+    async fn send(&mut self, answer: Option<AnswerApproval>) {
+        let Some(answer) = answer else {
+            self.questions = None;
+            return self.stop().await;
         };
-        if let Err(error) = sent {
+        if let Err(error) = self.host.answer_approval(answer).await {
             print::error(&error, false);
+            self.questions.iter_mut().for_each(Questions::forget);
         }
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 use std::io::{BufWriter, Stdout, Write};
 
-use protocol::{Approval, Call, CallResult, Compaction, Detail, Error, Progress, Reply, Session, Usage};
+use protocol::{
+    Approval, Call, CallResult, Checkpoint, Compaction, Detail, Entry, Error, Progress, Reply, Session, Usage,
+};
 use serde::Serialize;
 use serde_json::json;
 
@@ -76,11 +78,6 @@ impl Audience for Json {
         }
     }
 
-    fn replied(&mut self, reply: &Reply) {
-        let Reply { usage, cost, stop, duration_ms, .. } = reply;
-        self.event("step.finished", json!({"usage": usage, "cost": cost, "stop": stop, "duration_ms": duration_ms}));
-    }
-
     fn call_started(&mut self, call: &Call) {
         if self.started_calls.insert(call.id.clone()) {
             self.event("tool.started", json!({"call": call.id, "tool": call.tool, "input": call.input}));
@@ -100,32 +97,52 @@ impl Audience for Json {
     }
 
     fn asked(&mut self, approval: &Approval) {
-        let Approval { id, call, tool, input, reason, preview, .. } = approval;
-        let fields =
-            json!({"approval": id, "call": call, "tool": tool, "input": input, "reason": reason, "preview": preview});
+        let Approval { id, call, tool, input, reason, preview, suggested_rules, .. } = approval;
+        let fields = json!({
+            "approval": id, "call": call, "tool": tool, "input": input, "reason": reason, "preview": preview,
+            "suggested_rules": suggested_rules,
+        });
         self.event("approval.requested", fields);
     }
 
-    fn compacted(&mut self, compaction: &Compaction) {
-        let Compaction { summary, tokens_before, tokens_after, .. } = compaction;
-        let fields =
-            json!({"summarised": summary.is_some(), "tokens_before": tokens_before, "tokens_after": tokens_after});
-        self.event("context.compacted", fields);
+    fn logged(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Reply(Reply { usage, cost, stop, duration_ms, .. }) => {
+                self.event(
+                    "step.finished",
+                    json!({"usage": usage, "cost": cost, "stop": stop, "duration_ms": duration_ms}),
+                );
+            }
+            Entry::Compacted(Compaction { summary, tokens_before, tokens_after, .. }) => {
+                let fields = json!({"summarised": summary.is_some(), "tokens_before": tokens_before, "tokens_after": tokens_after});
+                self.event("context.compacted", fields);
+            }
+            Entry::Reviewed { call, review } => {
+                self.event(
+                    "review.finished",
+                    json!({"call": call, "decision": review.ruling, "reason": review.reason}),
+                );
+            }
+            Entry::Checkpoint(Checkpoint { id, files, file_count, .. }) => {
+                self.event("files.changed", json!({"call": id, "files": files, "count": file_count}));
+            }
+            _ => {}
+        }
     }
 
     fn flush(&mut self) -> bool {
         self.out.flush().is_ok()
     }
 
-    fn ended(&mut self, Ending { summary, answer, stats, approval, .. }: &Ending, with_stats: bool) {
+    fn ended(&mut self, Ending { summary, answer, stats, approvals, .. }: &Ending, with_stats: bool) {
         let mut fields = json!({
             "text": answer, "steps": summary.steps, "duration_ms": summary.duration_ms, "usage": summary.usage, "cost": summary.cost,
         });
         if let Some(error) = &summary.error {
             fields["error"] = json!(error);
         }
-        if let Some(approval) = approval {
-            fields["approval"] = json!(approval.id);
+        if !approvals.is_empty() {
+            fields["approvals"] = approvals.iter().map(|approval| approval.id.as_str()).collect();
         }
         if with_stats {
             fields["stats"] = json!(stats);

@@ -19,11 +19,8 @@ pub(super) fn read_standard_input() -> Result<String> {
     Ok(workspace::decode(&bytes).ok_or_else(|| unusable(&"it is not text"))?.replace("\r\n", "\n"))
 }
 
-/// No shell history holds such a prompt, so one that no session took is kept in a file, which the error then names.
-pub(super) fn rescue(prompt: &str, host: &host::Host, error: &mut Error) {
-    if !prompt.trim().is_empty()
-        && let Ok(path) = host.keep_unsent(prompt)
-    {
-        error.hint += &format!(" Your prompt is kept in {}.", path.display());
-    }
+/// No shell history holds such a prompt, so one that no session took is kept in a file. Gives a sentence that says so.
+pub(super) fn rescue(prompt: &str, host: &host::Host) -> String {
+    let kept = Some(prompt).filter(|prompt| !prompt.trim().is_empty()).and_then(|prompt| host.keep_unsent(prompt).ok());
+    kept.map_or(String::new(), |path| format!(" Your prompt is kept in {}.", path.display()))
 }

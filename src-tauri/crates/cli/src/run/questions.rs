@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use protocol::{Answer, Approval, Preview};
+use protocol::{Answer, AnswerApproval, Approval, Preview};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::print::{ATTENTION, Styled};
+use crate::print::{self, ATTENTION, Styled};
 
 /// A line that comes sooner was typed before the question could be read, and must not answer it.
 const READING_TIME: Duration = Duration::from_millis(300);
@@ -14,26 +14,42 @@ const READING_TIME: Duration = Duration::from_millis(300);
 pub(super) struct Questions {
     /// Each line and when it came. Reading starts with the first question, since it would suspend a background job.
     lines: Option<UnboundedReceiver<(Instant, String)>>,
-    asked_at: Option<Instant>,
+    /// The approval that was put last, and when.
+    asked: Option<(String, Instant)>,
 }
 
 impl Questions {
+    pub(super) fn has_put(&self, approval: &Approval) -> bool {
+        self.asked.as_ref().is_some_and(|(id, _)| *id == approval.id)
+    }
+
     pub(super) fn put(&mut self, approval: &Approval) {
-        self.asked_at = Some(Instant::now());
+        self.asked = Some((approval.id.clone(), Instant::now()));
         prompt(approval);
     }
 
+    /// So that the question is put again.
+    pub(super) fn forget(&mut self) {
+        self.asked = None;
+    }
+
     /// None when input has ended.
-    pub(super) async fn answer(&mut self, approval: &Approval) -> Option<Answer> {
+    pub(super) async fn answer(&mut self, approval: &Approval) -> Option<AnswerApproval> {
+        let asked_at = self.asked.as_ref().filter(|(id, _)| *id == approval.id).map(|(_, at)| *at);
         let lines = self.lines.get_or_insert_with(read_lines);
         loop {
             let (came_at, line) = lines.recv().await?;
-            if came_at < self.asked_at? + READING_TIME {
+            if asked_at.is_none_or(|asked_at| came_at < asked_at + READING_TIME) {
                 continue;
             }
-            match understand(line.trim(), &approval.preview) {
-                Some(answer) => return Some(answer),
-                None => prompt(approval),
+            match understand(line.trim(), approval) {
+                Some((answer, always)) => {
+                    return Some(AnswerApproval { approval: approval.id.clone(), answer, always });
+                }
+                None => {
+                    print::aside(ATTENTION, "  That is none of the answers.");
+                    prompt(approval);
+                }
             }
         }
     }
@@ -48,23 +64,32 @@ fn read_lines() -> UnboundedReceiver<(Instant, String)> {
 }
 
 fn prompt(approval: &Approval) {
+    let always = match &approval.suggested_rules[..] {
+        [] => String::new(),
+        rules => format!("always [RULE] (by default {}), ", rules.join(" and ")),
+    };
     let words = match approval.preview {
-        Preview::Question { .. } => "  Your answer, or an option's number: ",
-        _ => "  Allow it? y (once), a (this call for the session), n [reason]: ",
+        Preview::Question { .. } => "  Your answer, or an option's number: ".into(),
+        _ => format!("  Allow it? y (once), s (whenever this session repeats it), {always}n [reason]: "),
     };
     Styled::default().add(ATTENTION, words).to_stderr();
 }
 
-fn understand(line: &str, preview: &Preview) -> Option<Answer> {
-    if let Preview::Question { options, .. } = preview {
+/// The answer, and any rules to save with it.
+fn understand(line: &str, approval: &Approval) -> Option<(Answer, Option<Vec<String>>)> {
+    if let Preview::Question { options, .. } = &approval.preview {
         let option = line.parse::<usize>().ok().and_then(|number| options.get(number.checked_sub(1)?));
-        return (!line.is_empty()).then(|| Answer::Reply { text: option.map_or(line, String::as_str).into() });
+        return (!line.is_empty()).then(|| (Answer::Reply { text: option.map_or(line, String::as_str).into() }, None));
     }
     let (first, rest) = line.split_once([' ', ',']).unwrap_or((line, ""));
-    match (first.to_lowercase().as_str(), rest.trim()) {
-        ("y" | "yes", "") => Some(Answer::Allow { remember: false }),
-        ("a", "") => Some(Answer::Allow { remember: true }),
-        ("n" | "no", reason) => Some(Answer::Deny { reason: reason.into() }),
-        _ => None,
-    }
+    let once = Answer::Allow { remember: false };
+    Some(match (first.to_lowercase().as_str(), rest.trim()) {
+        ("y" | "yes", "") => (once, None),
+        ("s", "") => (Answer::Allow { remember: true }, None),
+        ("always", "") if approval.suggested_rules.is_empty() => return None,
+        ("always", "") => (once, Some(approval.suggested_rules.clone())),
+        ("always", rule) => (once, Some(vec![rule.into()])),
+        ("n" | "no", reason) => (Answer::Deny { reason: reason.into() }, None),
+        _ => return None,
+    })
 }

@@ -22,14 +22,14 @@ impl Signals {
         Self((ctrl_c().expect("it can be caught"), ctrl_break().expect("it can be caught")))
     }
 
-    pub(super) async fn next(&mut self) {
+    pub(super) async fn next(&mut self) -> Option<()> {
         #[cfg(unix)]
         let [first, second] = &mut self.0;
         #[cfg(windows)]
         let (first, second) = &mut self.0;
         tokio::select! {
-            _ = first.recv() => {}
-            _ = second.recv() => {}
+            signal = first.recv() => signal,
+            signal = second.recv() => signal,
         }
     }
 }

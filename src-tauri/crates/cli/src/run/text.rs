@@ -1,8 +1,11 @@
 //! The `text` format: progress on standard error, and the answer alone on standard output.
 
+use std::collections::HashSet;
 use std::io::IsTerminal;
 
-use protocol::{Approval, Call, CallResult, Compaction, Error, Outcome, Preview, Progress, Reply, Session};
+use protocol::{
+    Approval, Call, CallResult, CallStatus, Entry, Error, Note, NoteKind, Outcome, Preview, Progress, Session,
+};
 
 use super::follow::{Audience, Ending};
 use crate::print::{self, ATTENTION, FAINT, PLAIN, Styled};
@@ -13,16 +16,30 @@ pub(super) struct Text {
     streams: bool,
     has_streamed: bool,
     mid_line: bool,
+    thinking: bool,
+    /// The last reply's words, while they may yet be the answer.
+    unshown: String,
     /// A running command, until its first output shows that it takes a while.
     unannounced: Option<String>,
     /// The end of the output that was shown last.
     shown_output: String,
+    /// The calls whose change was shown with their question.
+    shown_diffs: HashSet<String>,
 }
 
 impl Default for Text {
     fn default() -> Self {
         let streams = std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
-        Self { streams, has_streamed: false, mid_line: false, unannounced: None, shown_output: String::new() }
+        Self {
+            streams,
+            has_streamed: false,
+            mid_line: false,
+            thinking: false,
+            unshown: String::new(),
+            unannounced: None,
+            shown_output: String::new(),
+            shown_diffs: HashSet::new(),
+        }
     }
 }
 
@@ -41,6 +58,13 @@ impl Text {
         self.show(|out| {
             out.line(style, text);
         });
+    }
+
+    fn show_unshown(&mut self) {
+        let words = std::mem::take(&mut self.unshown);
+        if !words.is_empty() {
+            self.say(PLAIN, words);
+        }
     }
 
     /// Each event holds the output's tail, so only the whole lines that follow those already shown are new.
@@ -63,7 +87,10 @@ impl Audience for Text {
     fn refused(&mut self, _: &Error) {}
 
     fn started(&mut self, session: &Session, _: bool) {
-        self.say(FAINT, format!("Session {}: {} with trust {}", session.id, session.setup.model, session.setup.trust));
+        self.say(
+            FAINT,
+            format!("Session {}: asking {}, with trust {}…", session.id, session.setup.model, session.setup.trust),
+        );
     }
 
     fn progress(&mut self, progress: &Progress) {
@@ -71,6 +98,9 @@ impl Audience for Text {
             Progress::Text { text } if self.streams && !text.is_empty() => {
                 Styled::default().add(PLAIN, text).to_stderr();
                 (self.has_streamed, self.mid_line) = (true, !text.ends_with('\n'));
+            }
+            Progress::Thinking { .. } if self.streams && !std::mem::replace(&mut self.thinking, true) => {
+                self.say(FAINT, "· Thinking…")
             }
             Progress::Output { text, .. } if std::io::stderr().is_terminal() => self.show_output(text),
             Progress::Retrying(retry) => {
@@ -88,45 +118,68 @@ impl Audience for Text {
         }
     }
 
-    fn replied(&mut self, reply: &Reply) {
-        let text = reply.text();
-        if !self.streams && reply.calls().next().is_some() && !text.trim().is_empty() {
-            self.say(PLAIN, text.trim());
-        }
-    }
-
     fn call_started(&mut self, call: &Call) {
         self.shown_output.clear();
         self.unannounced = Some(format!("… {}", timeline::heading(&call.tool, &call.input)));
     }
 
     fn call_finished(&mut self, call: &Call, result: &CallResult) {
-        self.show(|out| timeline::call(out, call, result));
+        // Output that ran past, or a diff that was just approved, is on the screen already.
+        let approved = self.shown_diffs.remove(&call.id) && result.status == CallStatus::Ok;
+        let render = if approved || !std::mem::take(&mut self.shown_output).is_empty() {
+            timeline::call_line
+        } else {
+            timeline::call
+        };
+        self.show(|out| render(out, call, result));
     }
 
     fn asked(&mut self, approval: &Approval) {
+        if matches!(approval.preview, Preview::Changes { .. }) {
+            self.shown_diffs.insert(approval.call.clone());
+        }
         self.show(|out| timeline::approval(out, approval));
     }
 
-    fn compacted(&mut self, compaction: &Compaction) {
-        self.show(|out| timeline::compaction(out, compaction));
+    fn logged(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Reply(reply) => {
+                self.thinking = false;
+                self.show(|_| {});
+                self.unshown = if self.streams { String::new() } else { reply.text().trim().into() };
+                if reply.calls().next().is_some() {
+                    self.show_unshown();
+                }
+            }
+            // What seemed to be the answer was not the last word.
+            Entry::User(_) | Entry::Note(Note { kind: NoteKind::Verify, .. }) => self.show_unshown(),
+            _ => {}
+        }
+        let mut remark = Styled::default();
+        timeline::remark(&mut remark, entry);
+        if !remark.is_empty() {
+            self.show(|out| out.append(&remark));
+        }
     }
 
     fn flush(&mut self) -> bool {
         true
     }
 
-    fn ended(&mut self, Ending { session, summary, answer, stats, approval }: &Ending, with_stats: bool) {
+    fn ended(&mut self, Ending { session, summary, answer, stats, approvals }: &Ending, with_stats: bool) {
         self.show(|_| {});
         let resume = format!("tiller run --resume {session}");
-        match (summary.outcome, approval) {
+        match (summary.outcome, approvals.first()) {
             (Outcome::Completed, _) if self.has_streamed => {}
             (Outcome::Completed, _) => print::line(answer.trim_end()),
             (Outcome::Paused, Some(Approval { id, preview, .. })) => {
                 let verb = if matches!(preview, Preview::Question { .. }) {
                     format!("reply {id} TEXT")
                 } else {
-                    format!("allow {id}")
+                    format!(
+                        "allow {}",
+                        approvals.iter().map(|approval| approval.id.as_str()).collect::<Vec<_>>().join(" ")
+                    )
                 };
                 self.say(
                     ATTENTION,
@@ -134,9 +187,16 @@ impl Audience for Text {
                 );
             }
             (outcome, _) => {
+                self.show_unshown();
                 summary.error.iter().for_each(|error| print::error(error, false));
+                if !approvals.is_empty() {
+                    self.say(FAINT, "Its question stays open.");
+                }
                 self.say(FAINT, format!("The run {outcome}, and the session is saved. Go on with `{resume}`."));
             }
+        }
+        if summary.steps == 0 && summary.outcome == Outcome::Completed {
+            self.say(FAINT, "That was the session's last answer. Nothing was left to do.");
         }
         if summary.steps > 0 {
             self.say(
