@@ -34,7 +34,7 @@ export function setTrayLabels(labels: { show: string; quit: string; no_workspace
 }
 
 export async function pickFolder(title: string): Promise<string | null> {
-  // Left to itself GTK starts in "Recent", which lists no folders and accepts no typed path.
+  // Left to itself GTK starts in "Recent", which is often empty and leaves Open disabled.
   return open({ title, directory: true, defaultPath: await homeDir() });
 }
 
