@@ -10,6 +10,7 @@ pub(crate) const TEST: &[&str] = &[
     "fonts-noto-cjk",
     "gnome-keyring",
     "libsecret-tools",
+    "procps",
     "python3",
     "tesseract-ocr",
     "tesseract-ocr-chi-sim",
