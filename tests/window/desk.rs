@@ -10,6 +10,7 @@ use std::time::Duration;
 use process::{Child, Environment, Launch};
 use protocol::Exit;
 use tempfile::TempDir;
+use tiller_tests::program;
 use zbus::Connection;
 use zbus::zvariant::OwnedObjectPath;
 
@@ -86,12 +87,12 @@ impl Desk {
     }
 
     pub(crate) async fn tiller(&self, arguments: &[&str]) -> String {
-        self.run(crate::program("tiller"), arguments).await
+        self.run(program("tiller"), arguments).await
     }
 
     /// `tiller PATH`, in a terminal that stays open, since a process tree's end would take the detached app with it.
     pub(crate) async fn launch(&self, path: &str) {
-        let tiller = crate::program("tiller");
+        let tiller = program("tiller");
         let script = r#""$0" "$1" && echo returned && sleep infinity"#;
         let arguments = ["-c".as_ref(), script.as_ref(), tiller.as_os_str(), path.as_ref()];
         let terminal = Launch::program("sh", arguments, self.home(), &self.env).spawn().unwrap();

@@ -3,11 +3,11 @@
 use std::fs;
 use std::time::Duration;
 
-use crate::program;
 use process::Launch;
 use protocol::Exit;
 use serde_json::json;
 use tiller_tests::model::Step;
+use tiller_tests::program;
 
 use crate::connected;
 use crate::desk::Desk;

@@ -42,7 +42,3 @@ fn passing_trial() -> [Step; 2] {
         Step::call("get_time", serde_json::json!({ "city": "Oslo" })),
     ]
 }
-
-fn program(name: &str) -> std::path::PathBuf {
-    std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name)
-}

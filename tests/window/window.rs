@@ -2,12 +2,12 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 
-use crate::program;
 use fantoccini::error::CmdError;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
 use process::{Child, Launch};
 use serde_json::json;
+use tiller_tests::program;
 
 use crate::desk::Desk;
 use crate::wait::until;
