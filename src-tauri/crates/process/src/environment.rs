@@ -42,13 +42,15 @@ const ATTENDED: &[&str] = &["GPG_TTY", "MANPAGER", "SSH_ASKPASS", "SSH_TTY"];
 #[derive(Clone)]
 pub struct Environment {
     variables: Arc<Vec<(OsString, OsString)>>,
+    /// Those that were taken out. A command can still find one in a file, and print it.
+    pub(crate) secrets: Vec<String>,
 }
 
 impl Environment {
     /// Tiller's own variables, set up for commands that nobody attends.
     pub fn inherited() -> Self {
         let kept = std::env::vars_os().filter(|(name, _)| !ATTENDED.iter().any(|other| same_name(name, other)));
-        let own = Self { variables: Arc::new(kept.collect()) };
+        let own = Self { variables: Arc::new(kept.collect()), secrets: Vec::new() };
         UNATTENDED.iter().fold(own, |env, (name, value)| env.with(name, value))
     }
 
@@ -93,6 +95,8 @@ impl Environment {
             let leaks = !same_name(name, "PATH") && secrets.iter().any(|secret| holds(value, secret));
             !leaks && !names.iter().any(|other| same_name(name, other))
         });
+        self.secrets
+            .extend(secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET).map(|&secret| secret.into()));
         self
     }
 

@@ -100,7 +100,7 @@ impl Launch {
         let (output, writer) = io::pipe()?;
         let output = readable(output)?;
         let (running, switch, stdin) = self.start(writer.try_clone()?.into(), writer.into())?;
-        let (child, writing) = Child::watch(running, switch, output, Transcript::new(self.save_to));
+        let (child, writing) = Child::watch(running, switch, output, Transcript::new(self.save_to, self.env.secrets));
         let queue = self.keep_input_open.then_some(writing);
         if let Some(mut stdin) = stdin {
             tokio::spawn(async move {

@@ -9,6 +9,7 @@ use crate::text::{render, whole};
 const KEPT: usize = 64 << 10;
 /// Past this much output for one report only the end is worth cleaning, since the file takes no more.
 const FLOOD: usize = MAX_SAVED + 8 * KEPT;
+const MASK: &str = "[key hidden]";
 
 #[derive(Default)]
 pub(crate) struct Transcript {
@@ -23,6 +24,8 @@ pub(crate) struct Transcript {
     /// Set once the coming report has outgrown `text`.
     overflow: Option<Overflow>,
     saved: Option<Saved>,
+    /// Masked before the text is cut or saved.
+    secrets: Vec<String>,
 }
 
 /// What came between the last report and the start of `text`.
@@ -34,8 +37,10 @@ struct Overflow {
 }
 
 impl Transcript {
-    pub(crate) fn new(save_to: Option<PathBuf>) -> Self {
-        Self { saved: save_to.map(Saved::new), ..Self::default() }
+    pub(crate) fn new(save_to: Option<PathBuf>, secrets: Vec<String>) -> Self {
+        // Output with no file is for Tiller itself to read, as a login shell's PATH is.
+        let secrets = if save_to.is_some() { secrets } else { Vec::new() };
+        Self { secrets, saved: save_to.map(Saved::new), ..Self::default() }
     }
 
     pub(crate) fn push(&mut self, bytes: &[u8]) {
@@ -110,7 +115,8 @@ impl Transcript {
     }
 
     fn clean(&mut self, bytes: usize) {
-        render(&String::from_utf8_lossy(&self.raw[..bytes]), &mut self.text);
+        let raw = String::from_utf8_lossy(&self.raw[..bytes]);
+        render(&self.secrets.iter().fold(raw, |text, secret| text.replace(secret, MASK).into()), &mut self.text);
         self.raw.drain(..bytes);
         self.cleaned += bytes;
         if self.text.len() > 3 * KEPT {

@@ -94,6 +94,16 @@ async fn a_cut_report_accounts_for_every_line_and_the_private_file_has_them_all(
 }
 
 #[tokio::test]
+async fn a_printed_secret_is_neither_saved_nor_left_half_visible_by_a_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let (saved, env) = (folder.path().join("saved"), Environment::inherited().without(&[], &["QQQQQQQQQQQQQQQQQQQQ"]));
+    let launch = Launch::shell("printf 'QQQQQQQQQQQQQQQQQQQQ %.0s' $(seq 5000)", folder.path(), &env);
+    let (_, report) = finish(launch.save_output_to(saved.clone())).await;
+    assert!(!report.replace(saved.to_str().unwrap(), "").contains('Q'));
+    assert!(fs::read_to_string(saved).unwrap() == "[key hidden] ".repeat(5000));
+}
+
+#[tokio::test]
 async fn a_flood_keeps_its_ends_and_a_capped_file() {
     for flood in ["yes 世界", "yes 世界 | tr -d '\\n'"] {
         let folder = tempfile::tempdir().unwrap();
