@@ -50,12 +50,23 @@ fn endpoint(settings: &WebSearch) -> protocol::Result<Url> {
     let given = given.ok_or_else(|| {
         invalid("SearXNG needs an address.".into(), "Give that of your instance, such as http://localhost:8888.")
     })?;
-    let mut url = parse_url(given).map_err(|reason| invalid(reason, "Correct the search service's address."))?;
+    let mut url = parse_url(&with_scheme(given.trim()))
+        .map_err(|reason| invalid(reason, "Correct the search service's address."))?;
     let base = url.path().trim_end_matches('/');
     if base.is_empty() || own.is_none() {
         url.set_path(&format!("{}{path}", base.trim_end_matches(path)));
     }
     Ok(url)
+}
+
+/// People leave it out, as they do in a browser.
+fn with_scheme(address: &str) -> String {
+    let plain = format!("http://{address}");
+    match Url::parse(&plain) {
+        _ if address.contains("://") => address.into(),
+        Ok(url) if net::is_loopback(&url) => plain,
+        _ => format!("https://{address}"),
+    }
 }
 
 pub async fn search(

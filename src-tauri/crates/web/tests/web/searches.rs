@@ -81,6 +81,14 @@ async fn a_failure_says_what_to_do_and_never_shows_the_key() {
     }
 }
 
+#[tokio::test]
+async fn an_address_needs_no_scheme() {
+    let server = Server::start(vec![answer(200, "Connection: close", json!({"results": []}).to_string())]).await;
+    let results = search(&settings(Searxng, Some(server.url.authority())), None, "carts", 1000).await;
+    assert_eq!(results.unwrap().count, 0);
+    assert!(check_search(&settings(Searxng, Some("search.example.test/searx")), false).is_ok());
+}
+
 #[test]
 fn settings_that_cannot_work_are_refused_before_any_search() {
     let code = |service, url, has_key| check_search(&settings(service, url), has_key).err().map(|error| error.code);
