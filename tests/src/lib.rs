@@ -1,3 +1,8 @@
-//! End-to-end tests and their scripted model.
+//! What the end-to-end tests share: a scripted model, and a scratch place to run the real programs in.
 
 pub mod model;
+mod rig;
+mod running;
+
+pub use rig::{Rig, program};
+pub use running::{Ended, Invocation, Running, until};

@@ -110,6 +110,15 @@ impl ScriptedModel {
         requests
     }
 
+    pub fn last_request(&self) -> Arc<Request> {
+        self.requests().pop().expect("the model got a request")
+    }
+
+    /// Drops the steps that no request has taken.
+    pub fn clear_script(&self) {
+        self.shared.state().script.clear();
+    }
+
     pub fn steps_left(&self) -> usize {
         self.shared.state().script.len()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::Request;
 
@@ -55,6 +55,23 @@ impl Step {
 
     pub fn call(tool: &str, input: Value) -> Self {
         Self::default().and_call(tool, input)
+    }
+
+    pub fn shell(command: &str) -> Self {
+        Self::call("shell", json!({ "command": command }))
+    }
+
+    pub fn read(path: &str) -> Self {
+        Self::call("read", json!({ "path": path }))
+    }
+
+    pub fn write(path: &str, content: &str) -> Self {
+        Self::call("write", json!({ "path": path, "content": content }))
+    }
+
+    /// What a model says to pass the test that it gets before it is saved.
+    pub fn passing_trial() -> [Self; 2] {
+        [Self::text("One, two, three, four, five, six."), Self::call("get_time", json!({ "city": "Oslo" }))]
     }
 
     /// A status with this message, in the vendor's shape.

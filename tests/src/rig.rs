@@ -1,0 +1,120 @@
+//! One test's own home, workspace and model, and the real `tiller` pointed at them.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use protocol::Protocol;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::Invocation;
+use crate::model::{MODELS, ScriptedModel, Step};
+
+/// A program of this workspace, from the same build as the running test.
+pub fn program(name: &str) -> PathBuf {
+    let test = std::env::current_exe().expect("a test knows its path");
+    let path = test.ancestors().nth(2).expect("a test is in the target folder").join(format!("{name}{EXE_SUFFIX}"));
+    assert!(path.exists(), "{} is not built; `cargo xtask test` builds it.", path.display());
+    path
+}
+
+pub struct Rig {
+    pub model: ScriptedModel,
+    /// `TILLER_HOME`, which Tiller has yet to make.
+    pub home: PathBuf,
+    /// The folder that every command starts in.
+    pub workspace: PathBuf,
+    scratch: TempDir,
+}
+
+impl Rig {
+    /// With a default profile, `main`.
+    pub fn connected() -> Self {
+        let rig = Self::around(ScriptedModel::start());
+        rig.connect("main", Protocol::Anthropic, "--no-key");
+        rig
+    }
+
+    /// With no profile.
+    pub fn around(model: ScriptedModel) -> Self {
+        let scratch = tempfile::tempdir().expect("a scratch folder");
+        let root = dunce::canonicalize(scratch.path()).expect("it exists");
+        let workspace = root.join("my shop");
+        fs::create_dir(&workspace).expect("a workspace");
+        Self { model, home: root.join("home"), workspace, scratch }
+    }
+
+    /// Saves a profile for the model, untested. The flags must say where its key comes from.
+    pub fn connect(&self, name: &str, protocol: Protocol, flags: &str) {
+        self.adding(name, protocol, flags).arg("--no-verify").exits(0);
+    }
+
+    /// `tiller models add`, for the model.
+    pub fn adding(&self, name: &str, protocol: Protocol, flags: &str) -> Invocation {
+        let (address, model) = (self.model.base_url(protocol), MODELS[0]);
+        self.tiller(&format!("models add {name} --protocol {protocol} --base-url {address} --model {model} {flags}"))
+    }
+
+    /// `tiller` with these arguments, split at spaces. It can reach no display, keychain, proxy or settings of the user.
+    pub fn tiller(&self, words: &str) -> Invocation {
+        let scratch = self.scratch.path();
+        Invocation::new(&program("tiller"), words, &self.workspace, scratch)
+            .env("TILLER_HOME", &self.home)
+            .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", scratch.join("no-bus").display()))
+    }
+
+    /// `tiller run`, printing its events.
+    pub fn run(&self, prompt: &str, flags: &str) -> Invocation {
+        self.tiller(&format!("run --output-format jsonl {flags}")).arg(prompt)
+    }
+
+    /// Goes on with the latest session, printing its events.
+    pub fn resume(&self, flags: &str) -> Invocation {
+        self.tiller(&format!("run --output-format jsonl --resume latest {flags}"))
+    }
+
+    /// What a command that must succeed prints under `--json`.
+    #[track_caller]
+    pub fn query(&self, words: &str) -> Value {
+        self.tiller(words).arg("--json").exits(0).json()
+    }
+
+    /// Has the model make these calls, one a reply, in a fully trusted run. Gives what it was told of each.
+    #[track_caller]
+    pub fn call<const N: usize>(&self, calls: [(&str, Value); N]) -> [String; N] {
+        let earlier = self.model.requests().len();
+        self.model.script(calls.map(|(tool, input)| Step::call(tool, input)));
+        self.run("Use the tools.", "--trust full").exits(0);
+        let requests = self.model.requests();
+        std::array::from_fn(|index| requests[earlier + index + 1].results()[0].text.clone())
+    }
+
+    /// Makes the workspace a repository with everything committed.
+    pub fn commit_all(&self) {
+        let identity = "-c user.name=Test -c user.email=test@example.invalid";
+        for words in ["init -b main", "add .", &format!("{identity} commit -m Begin")] {
+            Invocation::new(Path::new("git"), words, &self.workspace, self.scratch.path()).exits(0);
+        }
+    }
+
+    /// The path is from the workspace, unless it is absolute.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.workspace.join(path);
+        fs::create_dir_all(path.parent().expect("a file has a folder")).expect("its folder");
+        fs::write(path, content).expect("a file");
+    }
+
+    #[track_caller]
+    pub fn read(&self, path: impl AsRef<Path>) -> String {
+        String::from_utf8_lossy(&fs::read(self.workspace.join(path)).expect("a file")).into()
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.workspace.join(path).exists()
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.home.join("config.toml")
+    }
+}
