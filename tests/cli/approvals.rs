@@ -11,8 +11,8 @@ use crate::{assert_says, column, text};
 fn pause_on(rig: &Rig, step: Step) -> String {
     rig.model.script([step]);
     let run = rig.run("Go.", "--trust ask").exits(3);
-    assert_eq!(run.event("run.paused")["approval"], run.event("approval.requested")["approval"]);
-    text(&run.event("run.paused")["approval"]).into()
+    assert_eq!(run.event("run.paused")["approvals"][0], run.event("approval.requested")["approval"]);
+    text(&run.event("run.paused")["approvals"][0]).into()
 }
 
 #[test]
@@ -20,7 +20,7 @@ fn an_allowed_command_runs_once_when_the_session_resumes() {
     let rig = Rig::connected();
     let id = pause_on(&rig, Step::shell(LEAVE_MARK));
     assert_says(&rig.tiller("approvals list").exits(0).stdout, &[&id, LEAVE_MARK]);
-    assert_eq!(rig.resume("").exits(3).event("run.paused")["approval"], *id);
+    assert_eq!(rig.resume("").exits(3).event("run.paused")["approvals"][0], *id);
 
     rig.tiller("approvals allow").arg(&id).exits(0);
     assert!(!rig.has("ran.txt"));
@@ -92,7 +92,7 @@ fn an_answer_does_not_hold_for_a_diff_that_has_changed_since() {
     let id = pause_on(&rig, Step::call("edit", json!({ "path": "a.txt", "edits": edits })));
     rig.tiller("approvals allow").arg(&id).exits(0);
     rig.write("a.txt", "one\none more\n");
-    assert_ne!(rig.resume("").exits(3).event("run.paused")["approval"], *id);
+    assert_ne!(rig.resume("").exits(3).event("run.paused")["approvals"][0], *id);
     assert_eq!(rig.read("a.txt"), "one\none more\n");
 }
 
@@ -130,4 +130,14 @@ fn the_model_can_ask_only_where_someone_waits_to_answer() {
     rig.tiller("approvals reply").arg(text(&run.event("approval.requested")["approval"])).arg("Postgres").exits(0);
     run.exits(0);
     assert_eq!(rig.model.last_request().results()[0].text, "Postgres");
+}
+
+#[test]
+fn an_open_question_pauses_an_unattended_resume() {
+    let rig = Rig::connected();
+    rig.model.script([Step::call("ask", json!({ "question": "Which?" }))]);
+    let mut run = rig.run("Go.", "--on-approval wait").start();
+    run.event("approval.requested");
+    run.kill();
+    rig.resume("").exits(3);
 }

@@ -110,3 +110,16 @@ fn a_long_session_moves_to_a_model_with_a_small_window() {
     assert!(requests.into_iter().all(|request| request.protocol == Protocol::Ollama && request.tokens() < 6_400));
     assert_says(&rig.model.last_request().all_text(), &[TASK, "Next."]);
 }
+
+#[test]
+fn a_failed_compaction_leaves_the_epoch_alone() {
+    let rig = Rig::connected();
+    rig.model
+        .script([Step::call("list", json!({})).thinking("Hm.")])
+        .answer_purpose("compaction", Step::error(400, "No."));
+    rig.run("Go.", "").exits(0);
+    let before = rig.model.last_request();
+    rig.tiller("sessions compact latest").exits(1);
+    rig.resume("More.").exits(0);
+    assert!(rig.model.last_request().extends(&before));
+}

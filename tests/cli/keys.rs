@@ -1,7 +1,5 @@
 //! A key goes to its server, and nowhere else.
 
-use std::path::Path;
-
 use protocol::Protocol;
 use serde_json::json;
 use tiller_tests::Rig;
@@ -17,11 +15,9 @@ fn keyed() -> Rig {
     rig
 }
 
-fn assert_not_stored_in(path: &Path) {
-    match path.read_dir() {
-        Ok(entries) => entries.for_each(|entry| assert_not_stored_in(&entry.unwrap().path())),
-        Err(_) => assert!(!String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(KEY), "{path:?}"),
-    }
+#[track_caller]
+fn assert_not_stored(rig: &Rig) {
+    assert_eq!(rig.stored_in(KEY), [""; 0]);
 }
 
 #[test]
@@ -48,17 +44,20 @@ fn a_key_in_a_file_or_a_prompt_is_not_sent_printed_or_stored() {
     let (sent, export) = (rig.model.last_request().all_text(), rig.tiller("sessions export latest").exits(0).stdout);
     assert_says(&sent, &["The key is [key hidden]."]);
     assert!(![sent, export, run.stdout, run.stderr].concat().contains(KEY));
-    assert_not_stored_in(&rig.home);
+    // A checkpoint is an exact copy of the user's own file.
+    assert!(rig.stored_in(KEY).iter().all(|name| name.starts_with("checkpoints.db")), "{:?}", rig.stored_in(KEY));
     assert_eq!(rig.read("notes.txt"), format!("Our key is {KEY}.\n"));
 }
 
 #[test]
 fn a_key_in_long_output_is_not_stored() {
     let rig = keyed();
+    // Ignored, so that no checkpoint copies it.
+    rig.write(".gitignore", "*.log\n");
     rig.write("long.log", format!("{0}{KEY}\n{0}", crate::lines("log", 2_000)));
     rig.model.script([Step::shell(&command::print("long.log"))]);
     rig.run("Go.", "--trust full").env("SHOP_MODEL", KEY).exits(0);
-    assert_not_stored_in(&rig.home);
+    assert_not_stored(&rig);
 }
 
 #[test]
@@ -79,7 +78,7 @@ fn a_key_is_masked_in_its_profile_and_in_a_servers_error() {
     let run = rig.tiller("run Go").env("SHOP_MODEL", KEY).exits(1);
     assert_says(&run.stderr, &["was revoked"]);
     assert!(!(shown + &run.stderr).contains(KEY));
-    assert_not_stored_in(&rig.home);
+    assert_not_stored(&rig);
 }
 
 #[test]
@@ -96,7 +95,7 @@ fn a_key_put_where_a_variables_name_belongs_is_refused_and_not_repeated() {
     let by_flag = rig.tiller("models edit main --no-verify --key-env").arg(KEY).exits(2);
     rig.write(rig.config(), rig.read(rig.config()).replace("{ env = \"SHOP_MODEL\" }", &format!("{KEY:?}")));
     let by_file = rig.tiller("run Go").exits(2);
-    assert_says(&by_file.stderr, &["a key cannot be kept in this file"]);
+    assert_says(&by_file.stderr, &["a key cannot be kept here"]);
     assert!(!(by_flag.stderr + &by_file.stderr).contains(KEY));
 }
 
@@ -108,5 +107,5 @@ fn without_a_keychain_a_key_is_not_saved_at_all() {
     let refused = rig.adding("other", Protocol::Anthropic, "--key-stdin --no-verify").stdin(KEY).exits(1);
     assert_says(&refused.stderr, &["keychain", "--key-env"]);
     assert_eq!(crate::column(&rig.query("models list"), "name"), ["main"]);
-    assert_not_stored_in(&rig.home);
+    assert_not_stored(&rig);
 }

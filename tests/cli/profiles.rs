@@ -91,3 +91,17 @@ fn variables_define_a_profile_that_wins_and_is_never_saved() {
     assert_eq!(request.headers["authorization"], "Bearer ci-key");
     assert_eq!(rig.read(rig.config()), before);
 }
+
+#[test]
+fn ollamas_latest_tag_need_not_be_typed() {
+    let rig = Rig::around(ScriptedModel::start().with_context_window(8_192));
+    let tags = json!({ "models": [{ "name": "scripted:latest", "model": "scripted:latest" }] });
+    rig.model.script(Step::passing_trial()).answer_path("/api/tags", Step::raw(200, tags.to_string()));
+    rig.adding("main", Protocol::Ollama, "--no-key").exits(0);
+    assert!(rig.read(rig.config()).contains("context_window = 8192"));
+}
+
+#[test]
+fn a_profiles_name_is_found_in_any_letter_case() {
+    Rig::connected().run("Go.", "--model MAIN").exits(0);
+}

@@ -63,7 +63,7 @@ fn each_request_extends_the_last_byte_for_byte_across_pauses_and_restarts() {
             Step::text("Written.").thinking("Tell."),
         ]);
         let paused = rig.run("Go.", "--trust ask").exits(3).event("run.paused");
-        rig.tiller("approvals allow").arg(text(&paused["approval"])).exits(0);
+        rig.tiller("approvals allow").arg(text(&paused["approvals"][0])).exits(0);
         rig.resume("").exits(0);
         rig.write("new.txt", "The workspace changes, and the snapshot must not.");
         rig.resume("More. --trust full").exits(0);
@@ -99,4 +99,12 @@ fn the_context_report_shows_what_the_model_is_sent() {
     rig.run("Go.", "--on-approval wait").exits(1);
     assert_eq!(rig.tiller("sessions context latest --request").exits(0).json(), rig.model.last_request().json());
     assert_says(&rig.tiller("sessions context latest").exits(0).stdout, &["tools", "history", "total"]);
+}
+
+#[test]
+fn the_context_report_shows_what_an_unattended_run_sent() {
+    let rig = Rig::connected();
+    rig.model.script([Step::error(400, "Not now.")]);
+    rig.run("Go.", "").exits(1);
+    assert!(rig.tiller("sessions context latest --request").exits(0).json() == rig.model.last_request().json());
 }

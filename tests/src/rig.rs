@@ -114,6 +114,19 @@ impl Rig {
         self.workspace.join(path).exists()
     }
 
+    /// The names of the files in Tiller's home that hold this text as it is written.
+    pub fn stored_in(&self, text: &str) -> Vec<String> {
+        let (mut paths, mut names) = (vec![self.home.clone()], Vec::new());
+        while let Some(path) = paths.pop() {
+            if let Ok(entries) = path.read_dir() {
+                paths.extend(entries.map(|entry| entry.expect("an entry").path()));
+            } else if path.is_file() && self.read(&path).contains(text) {
+                names.push(path.file_name().expect("a name").display().to_string());
+            }
+        }
+        names
+    }
+
     pub fn config(&self) -> PathBuf {
         self.home.join("config.toml")
     }
