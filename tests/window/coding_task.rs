@@ -6,13 +6,14 @@ use std::path::Path;
 use serde_json::{Value, json};
 use tiller_tests::model::{ScriptedModel, Step};
 
+use crate::connect;
 use crate::desk::Desk;
 use crate::window::Window;
-use crate::{connect, passing_trial};
 
 const KEY: &str = "sk-window-7f3a91c2e5d8";
 const TASK: &str = "Invoice totals are a cent off when a line has a discount. Find the cause and fix it.";
 const RUN_TESTS: &str = "python3 -B -m unittest";
+const FETCH: &str = "git ls-remote origin main";
 const TOTALS: &str = r#""""Invoice arithmetic."""
 
 from decimal import ROUND_HALF_UP, Decimal
@@ -47,7 +48,7 @@ fn plan(done: usize) -> Value {
     json!({ "items": items })
 }
 
-fn fixing_the_bug() -> [Step; 6] {
+fn fixing_the_bug() -> [Step; 7] {
     let edit = json!({ "path": "billing/totals.py", "edits": [{ "old": WRONG, "new": RIGHT }] });
     [
         Step::call("search", json!({ "pattern": "to_cents" })),
@@ -56,7 +57,9 @@ fn fixing_the_bug() -> [Step; 6] {
         Step::text("The discount is rounded before it is taken off. `line_total` should round once, at the end.")
             .and_call("todo", plan(1))
             .and_call("edit", edit),
-        Step::text("Now the tests.").and_call("todo", plan(2)).and_call("shell", json!({ "command": RUN_TESTS })),
+        Step::call("todo", plan(2)).and_call("shell", json!({ "command": RUN_TESTS })),
+        Step::text("The tests pass. I will check that nobody has changed this file upstream.")
+            .and_call("shell", json!({ "command": FETCH, "access": "network" })),
         Step::call("todo", plan(3)),
         Step::text("Totals are now **exact to the cent**, and the tests pass."),
     ]
@@ -86,8 +89,9 @@ async fn a_bug_is_fixed_from_the_first_run_on_and_the_conversation_is_there_afte
     fs::write(&totals, TOTALS).unwrap();
     fs::write(desk.home().join("billing-api/test_totals.py"), TEST).unwrap();
     desk.run("git", &["init", "--initial-branch=main", "billing-api"]).await;
+    desk.run("git", &["-C", "billing-api", "remote", "add", "origin", "."]).await;
     desk.run("sh", &["-c", &format!("cd billing-api && ! {RUN_TESTS}")]).await;
-    model.script(passing_trial()).script(fixing_the_bug());
+    model.script(Step::passing_trial()).script(fixing_the_bug());
 
     let window = Window::open(&desk, &[]).await;
     connect(&window, &model, KEY).await;
@@ -96,8 +100,10 @@ async fn a_bug_is_fixed_from_the_first_run_on_and_the_conversation_is_there_afte
     window.shows(".welcome", "billing-api").await;
     window.send(TASK).await;
 
-    window.shows(".approval", RUN_TESTS).await;
+    window.shows(".approval[data-concern=command_network]", FETCH).await;
+    window.shows(".call[data-state=ok] .sandboxed", "sandboxed").await;
     assert_the_work_is_shown(&window).await;
+    window.picture("conversation").await;
     window.click(".approval .allow-once").await;
     window.shows(".row-text strong", "exact to the cent").await;
     window.shows(".session[data-status=completed]", "").await;

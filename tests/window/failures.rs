@@ -2,12 +2,11 @@
 
 use std::net::{Ipv4Addr, TcpListener};
 
-use serde_json::json;
 use tiller_tests::model::{ScriptedModel, Step};
 
 use crate::desk::Desk;
 use crate::window::{COMPOSER, Window};
-use crate::{connect, connected, passing_trial};
+use crate::{connect, connected, online};
 
 #[tokio::test]
 async fn a_wrong_key_is_explained_in_the_form_and_can_be_corrected_there() {
@@ -18,7 +17,7 @@ async fn a_wrong_key_is_explained_in_the_form_and_can_be_corrected_there() {
     window.shows("[data-code=key_refused]", "Check that the key").await;
     assert_eq!(desk.tiller(&["models", "list", "--json"]).await.trim(), "[]");
 
-    model.script(passing_trial());
+    model.script(Step::passing_trial());
     window.fill("[name=key]", "sk-the-right-one").await;
     window.click(".model-form .save").await;
     window.shows("main", "Choose a folder to work in").await;
@@ -66,7 +65,7 @@ async fn a_prompt_that_no_model_can_take_stays_in_the_composer_across_a_restart(
 #[tokio::test]
 async fn an_approval_outlives_a_crash_and_its_command_runs_once() {
     let command = "echo ran >> runs.txt";
-    let (desk, _model) = connected([Step::call("shell", json!({ "command": command })), Step::text("It ran.")]).await;
+    let (desk, _model) = connected([online(command), Step::text("It ran.")]).await;
     let runs = desk.home().join("shop/runs.txt");
     let window = Window::open(&desk, &["shop"]).await;
     window.send("Leave a mark").await;
@@ -85,7 +84,7 @@ async fn an_approval_outlives_a_crash_and_its_command_runs_once() {
 #[tokio::test]
 async fn a_locked_keychain_gives_an_error_and_the_form_keeps_its_values() {
     let (desk, model) = (Desk::start().await, ScriptedModel::start());
-    model.script(passing_trial());
+    model.script(Step::passing_trial());
     desk.lock_keychain().await;
     let window = Window::open(&desk, &[]).await;
     connect(&window, &model, "sk-never-stored").await;

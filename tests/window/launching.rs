@@ -97,7 +97,6 @@ async fn being_told_to_end_stops_the_run_so_that_it_can_be_resumed() {
     let (desk, _model) = connected([waiting, Step::text("Carried on.")]).await;
     let window = Window::open(&desk, &["shop"]).await;
     window.send("Wait").await;
-    window.click(".approval .allow-once").await;
     window.shows(".call[data-state=running] .fold-body", "on-2").await;
     let app = desk.tray.app_pid().await;
     desk.run("kill", &["-TERM", &app.to_string()]).await;

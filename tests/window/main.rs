@@ -35,10 +35,7 @@ async fn connect(window: &Window<'_>, model: &ScriptedModel, key: &str) {
     window.click(".model-form .save").await;
 }
 
-/// What a model says to pass the test that it gets before it is saved.
-fn passing_trial() -> [Step; 2] {
-    [
-        Step::text("One, two, three, four, five, six, seven, eight."),
-        Step::call("get_time", serde_json::json!({ "city": "Oslo" })),
-    ]
+/// A command that asks for the network, which the default trust level puts to the user.
+fn online(command: &str) -> Step {
+    Step::call("shell", serde_json::json!({ "command": command, "access": "network" }))
 }

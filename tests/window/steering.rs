@@ -1,18 +1,27 @@
 //! Watching and steering a run.
 
+use std::fs;
+
 use serde_json::json;
 use tiller_tests::model::Step;
 
 use crate::connected;
 use crate::desk::Desk;
-use crate::wait::until_gone;
+use crate::wait::{until, until_gone};
 use crate::window::Window;
 
-/// Records its process id, says `listening-2`, and waits for ever.
-const SERVER: &str = "echo $$ > pid; echo listening-$((1 + 1)); sleep 600";
+/// Says `listening-2`, and waits for ever.
+const SERVER: &str = "echo listening-$((1 + 1)); sleep 600";
 
-fn server_pid(desk: &Desk) -> u32 {
-    std::fs::read_to_string(desk.home().join("shop/pid")).unwrap().trim().parse().unwrap()
+/// A sandbox numbers its processes afresh, so the server is known by its program and its folder.
+async fn server_pid(desk: &Desk) -> u32 {
+    let shop = desk.home().join("shop");
+    let is_server = |pid: &u32| {
+        let link = |name: &str| fs::read_link(format!("/proc/{pid}/{name}")).unwrap_or_default();
+        link("cwd") == shop && link("exe").ends_with("sleep")
+    };
+    let pids = || fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    until(async || pids().find(is_server).ok_or_else(|| "The server does not run.".to_owned())).await
 }
 
 #[tokio::test]
@@ -20,13 +29,13 @@ async fn stop_ends_a_command_whose_output_is_showing() {
     let (desk, model) = connected([Step::call("shell", json!({ "command": SERVER }))]).await;
     let window = Window::open(&desk, &["shop"]).await;
     window.send("Serve it").await;
-    window.click(".approval .allow-once").await;
     window.shows(".call[data-state=running] .fold-body", "listening-2").await;
 
+    let server = server_pid(&desk).await;
     window.click(".composer .stop").await;
     window.shows(".run-state", "The run was stopped.").await;
     window.shows(".call[data-state=interrupted]", "sleep 600").await;
-    until_gone(server_pid(&desk)).await;
+    until_gone(server).await;
     assert_eq!(model.requests().len(), 1);
 }
 
@@ -36,14 +45,14 @@ async fn a_background_job_is_read_and_stopped_after_its_run_has_ended() {
     let (desk, _model) = connected([start, Step::text("It is up.")]).await;
     let window = Window::open(&desk, &["shop"]).await;
     window.send("Serve it").await;
-    window.click(".approval .allow-once").await;
     window.shows(".session[data-status=completed]", "It is up.").await;
 
     window.click(".job[data-running=true] .line").await;
     window.shows(".job", "listening-2").await;
+    let server = server_pid(&desk).await;
     window.click(".job .stop-job").await;
     window.shows(".job[data-running=false]", "stopped").await;
-    until_gone(server_pid(&desk)).await;
+    until_gone(server).await;
 }
 
 #[tokio::test]
@@ -64,7 +73,7 @@ async fn the_option_chosen_for_a_question_reaches_the_model() {
 #[tokio::test]
 async fn a_session_from_the_command_line_is_shown_with_what_its_model_is_sent() {
     let (desk, model) = connected([Step::text("It sells **rope**.")]).await;
-    std::fs::write(desk.home().join("shop/AGENTS.md"), "Prices are in guilders.").unwrap();
+    fs::write(desk.home().join("shop/AGENTS.md"), "Prices are in guilders.").unwrap();
     desk.tiller(&["run", "--workspace", "shop", "What does this shop sell?"]).await;
 
     let window = Window::open(&desk, &[]).await;

@@ -1,6 +1,8 @@
 //! The running app, driven through WebKitWebDriver as a person would use it. Elements are named by CSS selectors.
 
 use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+use std::time::Duration;
 
 use fantoccini::error::CmdError;
 use fantoccini::{Client, ClientBuilder, Locator};
@@ -83,6 +85,21 @@ impl<'a> Window<'a> {
 
     pub(crate) async fn lacks(&self, css: &str) {
         self.wait_for(&format!("no {css}"), css, <[_]>::is_empty).await;
+    }
+
+    /// Under `WINDOW_PICTURES=FOLDER`, saves the window for a person to look at: as it is, and narrow, dark and in Chinese.
+    pub(crate) async fn picture(&self, name: &str) {
+        let Some(folder) = std::env::var_os("WINDOW_PICTURES") else { return };
+        for (width, theme, language) in [(900, "dark", "zh-CN"), (1440, "light", "en")] {
+            self.desk.tiller(&["config", "set", "theme", theme]).await;
+            self.desk.tiller(&["config", "set", "language", language]).await;
+            self.client.set_window_size(width, 900).await.unwrap();
+            self.evaluate("dispatchEvent(new Event('focus'))").await;
+            self.shows(&format!("[data-theme={theme}][lang={language}]"), "").await;
+            tokio::time::sleep(Duration::from_millis(700)).await;
+            let path = Path::new(&folder).join(format!("{name}-{language}.png"));
+            std::fs::write(path, self.client.screenshot().await.unwrap()).unwrap();
+        }
     }
 
     pub(crate) async fn evaluate(&self, script: &str) -> serde_json::Value {
