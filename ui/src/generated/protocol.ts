@@ -22,6 +22,7 @@ export type Methods = {
   "workspaces.list": { params: Nothing, reply: Array<Workspace> },
   "workspaces.add": { params: Folder, reply: Workspace },
   "workspaces.remove": { params: Folder, reply: Workspace },
+  "workspaces.browse": { params: Browse, reply: FolderListing },
   "workspaces.analyze": { params: Folder, reply: Project },
   "sessions.list": { params: ListSessions, reply: Array<Session> },
   "sessions.search": { params: SearchSessions, reply: Array<SessionMatch> },
@@ -115,6 +116,15 @@ media_type: string, blob: string, bytes: number, };
  * `attachments.read` answers in base64.
  */
 export type BlobRef = { blob: string, };
+
+/**
+ * For choosing a folder from a client that has no native picker on the host's machine.
+ */
+export type Browse = { 
+/**
+ * Null for the user's home folder.
+ */
+path: string | null, };
 
 export type Call = { 
 /**
@@ -286,6 +296,16 @@ cut: boolean,
 syntax_errors?: Array<SyntaxError>, };
 
 export type Folder = { path: string, };
+
+export type FolderListing = { 
+/**
+ * Absolute, with links resolved.
+ */
+path: string, parent: string | null, 
+/**
+ * Absolute paths, by name; the first 5,000.
+ */
+folders: Array<string>, };
 
 /**
  * Copies the conversation into a new session. No file is touched.

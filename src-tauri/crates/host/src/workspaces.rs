@@ -2,9 +2,13 @@
 
 use std::path::Path;
 
-use protocol::{Error, ErrorCode, Event, Folder, Nothing, Project, Result, Timestamp, Workspace};
+use protocol::{
+    Browse, Error, ErrorCode, Event, Folder, FolderListing, Nothing, Project, Result, Timestamp, Workspace,
+};
 
 use crate::{Host, blocking};
+
+const MOST_FOLDERS: usize = 5000;
 
 impl Host {
     pub async fn list_workspaces(&self, _: Nothing) -> Result<Vec<Workspace>> {
@@ -34,6 +38,20 @@ impl Host {
         Ok(describe(path, opened_at))
     }
 
+    pub async fn browse_folder(&self, Browse { path }: Browse) -> Result<FolderListing> {
+        blocking(move || {
+            let text = |path: &Path| path.to_str().map(String::from);
+            let path = resolve_folder(&path.or_else(|| text(&std::env::home_dir()?)).unwrap_or(".".into()))?;
+            let entries = std::fs::read_dir(&path).map_err(|error| cannot_open(&path, &error))?;
+            let paths = entries.flatten().map(|entry| entry.path());
+            let mut folders: Vec<String> = paths.filter(|path| path.is_dir()).filter_map(|path| text(&path)).collect();
+            folders.sort_by_cached_key(|folder| folder.to_lowercase());
+            folders.truncate(MOST_FOLDERS);
+            Ok(FolderListing { parent: Path::new(&path).parent().and_then(text), path, folders })
+        })
+        .await
+    }
+
     pub async fn analyze_workspace(&self, Folder { path }: Folder) -> Result<Project> {
         blocking(move || Ok(workspace::analyze(Path::new(&resolve_folder(&path)?)))).await
     }
@@ -41,10 +59,7 @@ impl Host {
 
 /// An existing folder's absolute path, with links resolved: the name by which the store knows it.
 pub fn resolve_folder(given: &str) -> Result<String> {
-    let missing = |cause: &dyn std::fmt::Display| {
-        let hint = "Check the path, or choose another folder.";
-        Error::new(ErrorCode::FolderMissing, format!("The folder {given} cannot be opened: {cause}."), hint)
-    };
+    let missing = |cause: &dyn std::fmt::Display| cannot_open(given, cause);
     let path = dunce::canonicalize(given).map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => missing(&"it does not exist"),
         _ => missing(&error),
@@ -53,6 +68,11 @@ pub fn resolve_folder(given: &str) -> Result<String> {
         return Err(missing(&"it is a file"));
     }
     path.into_os_string().into_string().map_err(|_| missing(&"its path is not valid Unicode"))
+}
+
+fn cannot_open(folder: &str, cause: &dyn std::fmt::Display) -> Error {
+    let hint = "Check the path, or choose another folder.";
+    Error::new(ErrorCode::FolderMissing, format!("The folder {folder} cannot be opened: {cause}."), hint)
 }
 
 fn describe(path: String, opened_at: Timestamp) -> Workspace {

@@ -35,6 +35,7 @@ macro_rules! for_each_method {
             "workspaces.list" list_workspaces(Nothing) -> Vec<Workspace>;
             "workspaces.add" add_workspace(Folder) -> Workspace;
             "workspaces.remove" remove_workspace(Folder) -> Workspace;
+            "workspaces.browse" browse_folder(Browse) -> FolderListing;
             "workspaces.analyze" analyze_workspace(Folder) -> Project;
 
             "sessions.list" list_sessions(ListSessions) -> Vec<Session>;
@@ -148,6 +149,13 @@ pub struct SaveModel {
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct Folder {
     pub path: String,
+}
+
+/// For choosing a folder from a client that has no native picker on the host's machine.
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct Browse {
+    /// Null for the user's home folder.
+    pub path: Option<String>,
 }
 
 /// Newest first.

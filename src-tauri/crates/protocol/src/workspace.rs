@@ -23,3 +23,12 @@ pub struct Project {
     pub build_commands: Vec<String>,
     pub test_commands: Vec<String>,
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct FolderListing {
+    /// Absolute, with links resolved.
+    pub path: String,
+    pub parent: Option<String>,
+    /// Absolute paths, by name; the first 5,000.
+    pub folders: Vec<String>,
+}
