@@ -126,7 +126,7 @@ pub(crate) fn close(home: &Home, id: &str, env: &Environment, interrupted: bool)
     if record.closed_at.is_none() && record.kind != Kind::Rewind {
         let ended_at = match record.kind {
             Kind::Files => {
-                let ended_at = interrupted.then_some(record.opened_at + TOOL_TIME);
+                let ended_at = interrupted.then_some(record.opened_at + record.spent + TOOL_TIME);
                 settle_files(&store, &record, ended_at)?;
                 ended_at
             }

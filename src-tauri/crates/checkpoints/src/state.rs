@@ -149,6 +149,11 @@ pub(crate) fn leading(hash: &[u8]) -> u64 {
     hash.first_chunk().copied().map_or(0, u64::from_le_bytes)
 }
 
+/// How far behind the system's clock a file's time may be. Some disks keep no fractions of a second.
+pub(crate) fn tick(time: Time) -> Time {
+    if time % SECOND == 0 { 3 * SECOND } else { SECOND / 20 }
+}
+
 pub(crate) fn now() -> Time {
     time(SystemTime::now())
 }

@@ -3,6 +3,7 @@
 //! The record is in the store, so it outlives a crash and costs a later run only a look at each file's stamp. A process
 //! adds what it alone knows: which paths have had events, and what git's index lists.
 
+mod commands;
 mod coverage;
 mod scan;
 mod survey;

@@ -8,13 +8,14 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::commands::Commands;
 use super::coverage::{Coverage, Reach, is_staged};
 use super::{Watch, current};
 use crate::fault::{Result, go_on};
+use crate::git;
 use crate::limits::{FILE_BYTES, TREE_ENTRIES};
-use crate::state::{self, SECOND, State, Time, changed_at, is_git, is_missing, is_real_folder, now};
-use crate::store::{Change, Entry, Record, Store, Tree};
-use crate::{git, pulse};
+use crate::state::{self, State, changed_at, is_git, is_missing, is_real_folder, now, tick};
+use crate::store::{Entry, Store, Tree};
 
 /// How long other writers are kept waiting.
 const TURN: Duration = Duration::from_millis(40);
@@ -35,8 +36,7 @@ pub(super) struct Scan<'a> {
     watch: Option<Watch>,
     /// Folders to go through, and whether each is ignored.
     pending: VecDeque<(PathBuf, bool)>,
-    /// The commands to credit, oldest first, with when each ended if it was cut off.
-    commands: Vec<(Record, Option<Time>)>,
+    commands: Commands,
     turn: Instant,
     outcome: Outcome,
 }
@@ -45,7 +45,7 @@ impl<'a> Scan<'a> {
     pub(super) fn new(store: &'a Store, tree: Tree, coverage: Coverage<'a>) -> Self {
         // A pass that fails has used up events, so it leaves no watch behind.
         let watch = coverage.tracker.watch.take();
-        let (pending, commands, turn) = (VecDeque::new(), Vec::new(), Instant::now());
+        let (pending, commands, turn) = (VecDeque::new(), Commands::default(), Instant::now());
         Self { store, tree, coverage, reviewing: false, watch, pending, commands, turn, outcome: Outcome::Complete }
     }
 
@@ -55,8 +55,8 @@ impl<'a> Scan<'a> {
 
     pub(super) fn run(mut self, worth_watching: bool) -> Result<Outcome> {
         let root = self.coverage.root;
-        self.find_commands()?;
-        let ended: Vec<_> = self.commands.iter().filter_map(|(record, end)| end.map(|_| record.number)).collect();
+        self.commands = Commands::in_tree(self.coverage.home, self.store, self.tree.id)?;
+        let ended = self.commands.cut_off();
         let reviews = self.reviews();
         match self.watch.as_mut().filter(|_| !reviews).and_then(Watch::touched) {
             Some(paths) => paths.iter().try_for_each(|path| self.visit_touched(path))?,
@@ -104,7 +104,7 @@ impl<'a> Scan<'a> {
             let known = known.remove(&entry.file_name()).unwrap_or_default();
             self.visit(&entry.path(), entry.metadata().ok(), known, ignored)?;
         }
-        known.into_keys().try_for_each(|name| self.update(&folder.join(name), ignored, false).map(drop))
+        known.into_keys().try_for_each(|name| self.update(&folder.join(name), None, ignored).map(drop))
     }
 
     fn visit(&mut self, path: &Path, found: Option<Metadata>, mut entry: Entry, in_ignored: bool) -> Result<()> {
@@ -123,7 +123,7 @@ impl<'a> Scan<'a> {
         }
         let was_folder = entry.state.is_folder();
         if !self.is_current(path, found.as_ref(), &entry, in_ignored)? {
-            entry = self.update(path, in_ignored, found.is_some())?;
+            entry = self.update(path, found, in_ignored)?;
         }
         // New folders come last, so that it is they that are left out at a limit.
         match entry.state {
@@ -159,11 +159,14 @@ impl<'a> Scan<'a> {
     }
 
     /// Records what is at the path now.
-    fn update(&mut self, path: &Path, in_ignored: bool, listed: bool) -> Result<Entry> {
+    fn update(&mut self, path: &Path, seen: Option<Metadata>, in_ignored: bool) -> Result<Entry> {
+        let listed = seen.is_some();
+        // What was seen before this pass became the writer may be older than what another has recorded.
+        let seen = seen.filter(|_| self.store.is_writing());
         self.write()?;
         let mut old = self.store.entry(self.tree.id, path)?;
         let parent_stands = || path.parent().is_some_and(is_real_folder);
-        let found = match path.symlink_metadata() {
+        let found = match seen.map_or_else(|| path.symlink_metadata(), Ok) {
             Err(error) if !is_missing(&error) && parent_stands() => return Ok(old),
             // On Windows, a name that is no longer listed still finds a file that only changed its letter case.
             found => found.ok().filter(|_| listed || parent_stands() && state::look(path).0 != State::Absent),
@@ -254,7 +257,7 @@ impl<'a> Scan<'a> {
 
     fn record(&mut self, path: &Path, found: Option<&Metadata>, old: &Entry, new: &Entry) -> Result<()> {
         if old.state != new.state {
-            self.credit(path, found, old, &new.state)?;
+            self.commands.credit(self.store, self.coverage.root, path, found, old, &new.state)?;
         }
         if old != new { self.set_entry(path, old, new) } else { Ok(()) }
     }
@@ -267,30 +270,6 @@ impl<'a> Scan<'a> {
         self.store.set_entry(tree.id, path, old, new)
     }
 
-    fn credit(&self, path: &Path, found: Option<&Metadata>, old: &Entry, after: &State) -> Result<()> {
-        // When a file went cannot be told, and a folder's time moves with all that is put in it.
-        let found = found.filter(|found| !found.is_dir());
-        let in_time = |end: &Option<Time>| end.zip(found).is_none_or(|(end, found)| changed_at(found) <= end);
-        let commands: Vec<_> = self.commands.iter().filter(|(_, end)| in_time(end)).map(|(record, _)| record).collect();
-        for command in &commands {
-            let mut change = self.store.change(command.number, path)?.unwrap_or_else(|| Change {
-                before: old.state.clone(),
-                inode: old.inode,
-                lender: matches!(old.state, State::Lent { .. }).then(|| self.coverage.root.into()),
-                ..Change::default()
-            });
-            change.after = after.clone();
-            change.contested |= commands.last().is_some_and(|newest| newest.session != command.session);
-            let is_older = |file: &&Metadata| {
-                let born_at = file.created().map_or(0, state::time);
-                born_at > 0 && born_at < command.opened_at - tick(born_at) && !state::has_other_names(file)
-            };
-            change.moved_inode = found.filter(is_older).map_or(0, state::inode);
-            self.store.set_change(command.number, path, Some(&change))?;
-        }
-        Ok(())
-    }
-
     fn reviews(&self) -> bool {
         self.reviewing && self.commands.is_empty()
     }
@@ -300,15 +279,8 @@ impl<'a> Scan<'a> {
             self.store.begin(self.coverage.stopped)?;
             self.tree = current(self.store, self.coverage.root, self.tree.id)?;
             self.turn = Instant::now();
-            self.find_commands()?;
+            self.commands = Commands::in_tree(self.coverage.home, self.store, self.tree.id)?;
         }
-        Ok(())
-    }
-
-    fn find_commands(&mut self) -> Result<()> {
-        let records = self.store.credited(self.tree.id)?.into_iter();
-        let ended_at = |record: &Record| pulse::ended_at(self.coverage.home, &record.id, record.opened_at);
-        self.commands = records.map(|record| (ended_at(&record), record)).map(|(end, record)| (record, end)).collect();
         Ok(())
     }
 
@@ -324,11 +296,6 @@ impl<'a> Scan<'a> {
         self.tree.used_at = now();
         if self.store.is_writing() { self.store.update_tree(&self.tree) } else { Ok(()) }
     }
-}
-
-/// How far behind the system's clock a file's time may be. Some disks keep no fractions of a second.
-fn tick(time: Time) -> Time {
-    if time % SECOND == 0 { 3 * SECOND } else { SECOND / 20 }
 }
 
 fn reach(folder: &Entry) -> Reach {

@@ -50,8 +50,9 @@ impl<'a> Writer<'a> {
     }
 
     fn prepare(&self, path: &Path, step: &Change) -> io::Result<()> {
-        if is_reachable(path) {
-            remove_file(&path.with_file_name(&self.staged)).ok();
+        let staged = path.with_file_name(&self.staged);
+        if is_reachable(&staged) {
+            remove_file(&staged).ok();
         }
         match step.before.is_folder().then(|| look(path).0) {
             Some(State::Folder { mode }) if mode & OPEN_FOLDER != OPEN_FOLDER => set_mode(path, mode | OPEN_FOLDER),

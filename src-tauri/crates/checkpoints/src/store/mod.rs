@@ -34,7 +34,9 @@ pub(crate) const RETRY: Duration = Duration::from_millis(1);
 /// Small pages keep the log short: a checkpoint writes a few rows to each of several tables.
 const FORMAT: &str = "PRAGMA page_size = 1024; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL";
 const SETTINGS: &str = "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512; PRAGMA secure_delete = ON;
-    PRAGMA wal_autocheckpoint = 400; PRAGMA journal_size_limit = 500000";
+    PRAGMA journal_size_limit = 500000";
+const LOG_PAGES: u32 = 400;
+const LONG_LOG_PAGES: u32 = 30_000;
 const TABLES: &str = "
     CREATE TABLE records (
         number INTEGER PRIMARY KEY,
@@ -89,6 +91,7 @@ impl Store {
             }
         }
         connection.execute_batch(SETTINGS)?;
+        connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
         let (log, compressor) = (home.join(format!("{FILE_NAME}-wal")), zstd::bulk::Compressor::new(1)?.into());
         Ok(Self { connection, log, added: Cell::new(0), compressor })
     }
@@ -116,9 +119,12 @@ impl Store {
         if self.is_writing() { self.run("COMMIT", []).map(drop) } else { Ok(()) }
     }
 
-    /// Commits, and leaves other writers time to come in.
+    /// Commits part of a long task, and leaves other writers time to come in.
     pub(crate) fn give_way(&self) -> Result<()> {
+        // Folding the log into the file waits for the disk, so it is put off until the task is done or the log is long.
+        self.connection.pragma_update(None, "wal_autocheckpoint", LONG_LOG_PAGES)?;
         self.commit()?;
+        self.connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
         thread::sleep(2 * RETRY);
         Ok(())
     }
