@@ -58,7 +58,7 @@ fn fixing_the_bug() -> [Step; 7] {
             .and_call("todo", plan(1))
             .and_call("edit", edit),
         Step::call("todo", plan(2)).and_call("shell", json!({ "command": RUN_TESTS })),
-        Step::text("The tests pass. I will check that nobody has changed this file upstream.")
+        Step::text("The tests pass. I will check whether `main` has moved upstream.")
             .and_call("shell", json!({ "command": FETCH, "access": "network" })),
         Step::call("todo", plan(3)),
         Step::text("Totals are now **exact to the cent**, and the tests pass."),

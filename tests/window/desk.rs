@@ -90,6 +90,18 @@ impl Desk {
         self.run(program("tiller"), arguments).await
     }
 
+    /// `tiller sessions`, in `shop`.
+    pub(crate) async fn sessions(&self, arguments: &[&str]) -> String {
+        self.tiller(&[&["sessions"], arguments, &["--workspace", "shop"]].concat()).await
+    }
+
+    /// Its process id is left in `tiller.pid`.
+    pub(crate) fn start_tiller(&self, arguments: &[&str]) -> Child {
+        let tiller = program("tiller");
+        let shell = ["-c", r#"echo $$ > tiller.pid; exec "$0" "$@""#, tiller.to_str().unwrap()];
+        Launch::program("sh", shell.iter().chain(arguments), self.home(), &self.env).spawn().unwrap()
+    }
+
     /// `tiller PATH`, in a terminal that stays open, since a process tree's end would take the detached app with it.
     pub(crate) async fn launch(&self, path: &str) {
         let tiller = program("tiller");
@@ -113,6 +125,14 @@ impl Desk {
         path
     }
 
+    pub(crate) fn write(&self, path: &str, text: &str) {
+        fs::write(self.home().join(path), text).unwrap();
+    }
+
+    pub(crate) fn read(&self, path: &str) -> Option<String> {
+        fs::read_to_string(self.home().join(path)).ok()
+    }
+
     pub(crate) async fn lock_keychain(&self) {
         let keychains = (vec![self.keychain_path().await.unwrap()],);
         self.ask_keychain("Lock", &keychains).await.unwrap();
@@ -133,12 +153,12 @@ impl Desk {
     }
 }
 
-/// The line by which a program says that it is ready.
-async fn line_from(program: &Child, wanted: fn(&str) -> bool) -> String {
+/// Waits for a running program to print such a line.
+pub(crate) async fn line_from(program: &Child, wanted: fn(&str) -> bool) -> String {
     until(async || {
         let said = program.tail(10_000);
         let line = said.lines().find(|line| wanted(line)).map(str::to_owned);
-        line.ok_or_else(|| format!("A program did not start ({:?}): {said}", program.exit()))
+        line.ok_or_else(|| format!("A program did not say what was awaited ({:?}): {said}", program.exit()))
     })
     .await
 }

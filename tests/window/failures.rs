@@ -6,7 +6,7 @@ use tiller_tests::model::{ScriptedModel, Step};
 
 use crate::desk::Desk;
 use crate::window::{COMPOSER, Window};
-use crate::{connect, connected, online};
+use crate::{HELD, connect, connected, online};
 
 #[tokio::test]
 async fn a_wrong_key_is_explained_in_the_form_and_can_be_corrected_there() {
@@ -79,6 +79,25 @@ async fn an_approval_outlives_a_crash_and_its_command_runs_once() {
     window.click(".approval .allow-once").await;
     window.shows(".row-text", "It ran.").await;
     assert_eq!(std::fs::read_to_string(runs).unwrap(), "ran\n");
+}
+
+#[tokio::test]
+async fn a_command_cut_off_by_a_crash_is_shown_with_its_files_and_is_not_repeated_on_resume() {
+    let command = Step::shell(&format!("echo ran >> runs.txt; {HELD}"));
+    let (desk, model) = connected([command, Step::text("Carried on.")]).await;
+    let window = Window::open(&desk, &["shop"]).await;
+    window.send("Leave a mark").await;
+    window.shows(".call[data-state=running] .fold-body", "held-2").await;
+    window.crash().await;
+
+    let window = Window::open(&desk, &[]).await;
+    window.shows(".cut-off", "echo ran").await;
+    window.shows(".cut-off .changed-files", "runs.txt").await;
+    window.picture("interrupted").await;
+    window.click(".run-state[data-state=interrupted] button").await;
+    window.shows(".session[data-status=completed]", "Carried on.").await;
+    assert!(model.requests()[1].results()[0].text.contains("runs.txt"));
+    assert_eq!(desk.read("shop/runs.txt").unwrap(), "ran\n");
 }
 
 #[tokio::test]

@@ -2,11 +2,17 @@
 
 #![cfg(target_os = "linux")]
 
+mod approvals;
 mod coding_task;
 mod desk;
 mod failures;
 mod launching;
+mod models;
+mod processes;
+mod rewinding;
+mod sessions;
 mod steering;
+mod tools;
 mod tray;
 mod wait;
 mod window;
@@ -16,6 +22,9 @@ use tiller_tests::model::{ScriptedModel, Step};
 
 use crate::desk::Desk;
 use crate::window::Window;
+
+/// A command that says `held-2`, and ends once the workspace has a file `go`.
+const HELD: &str = "echo held-$((1 + 1)); until [ -e go ]; do sleep 0.1; done";
 
 /// A desk with a connected model that follows this script, and an empty folder, `shop`.
 async fn connected(script: impl IntoIterator<Item = Step>) -> (Desk, ScriptedModel) {

@@ -5,10 +5,10 @@ use std::fs;
 use serde_json::json;
 use tiller_tests::model::Step;
 
-use crate::connected;
 use crate::desk::Desk;
 use crate::wait::{until, until_gone};
 use crate::window::Window;
+use crate::{HELD, connected};
 
 /// Says `listening-2`, and waits for ever.
 const SERVER: &str = "echo listening-$((1 + 1)); sleep 600";
@@ -88,4 +88,32 @@ async fn a_session_from_the_command_line_is_shown_with_what_its_model_is_sent() 
     for text in [&opening, &sent.tools[0].name, "Prices are in guilders.", "It sells **rope**."] {
         window.shows(".context-request .fold-body", text).await;
     }
+}
+
+#[tokio::test]
+async fn queued_messages_are_edited_deleted_and_sent_now_or_when_the_model_is_done() {
+    let (desk, model) = connected([Step::shell(HELD), Step::text("Counted."), Step::text("Swept.")]).await;
+    let window = Window::open(&desk, &["shop"]).await;
+    window.send("Count the stock").await;
+    window.shows(".call[data-state=running] .fold-body", "held-2").await;
+    for message in ["Then mop", "Never mind", "Tar too"] {
+        window.send(message).await;
+        window.shows(".queued", message).await;
+    }
+    window.click_in(".queued", "Then mop", ".edit").await;
+    window.fill(".queued textarea", "Then sweep").await;
+    window.click(".queued .submit").await;
+    window.shows(".queued .line", "Then sweep").await;
+    window.click_in(".queued", "Never mind", ".delete").await;
+    window.lacks_text(".queued", "Never mind").await;
+    window.click_in(".queued", "Tar too", ".send-now").await;
+    window.shows(".queued[data-now=true]", "Tar too").await;
+    window.picture("queue").await;
+
+    desk.write("shop/go", "");
+    window.shows(".session[data-status=completed]", "Swept.").await;
+    window.lacks(".queued").await;
+    let requests = model.requests();
+    assert_eq!([requests[1].last_user_text(), requests[2].last_user_text()], ["Tar too", "Then sweep"]);
+    assert!(!requests[2].all_text().contains("Never mind"));
 }

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 use std::time::Duration;
 
+use fantoccini::actions::{InputSource, MouseActions, PointerAction};
 use fantoccini::error::CmdError;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -14,7 +15,7 @@ use tiller_tests::program;
 use crate::desk::Desk;
 use crate::wait::until;
 
-const ENTER: &str = "\u{e007}";
+pub(crate) const ENTER: &str = "\u{e007}";
 /// Control stays down until the end of the call that presses it.
 const SELECT_ALL: &str = "\u{e009}a";
 pub(crate) const COMPOSER: &str = ".composer textarea";
@@ -59,6 +60,46 @@ impl<'a> Window<'a> {
         self.when_ready(css, async |element| element.click().await).await;
     }
 
+    /// Points at the `row` that has this text, which reveals its buttons, and clicks `css` in it.
+    pub(crate) async fn click_in(&self, row: &str, text: &str, css: &str) {
+        self.when_ready(row, async |_| {
+            for element in self.client.find_all(Locator::Css(row)).await? {
+                // WebDriver's own idea of an element's text leaves out whatever is clipped.
+                let words = self.client.execute("return arguments[0].innerText", vec![json!(element)]).await?;
+                if words.as_str().is_some_and(|words| words.contains(text)) {
+                    let target = element.find(Locator::Css(&format!("{css}:not(:disabled)"))).await?;
+                    let point = PointerAction::MoveToElement { element, duration: None, x: 0.0, y: 0.0 };
+                    self.client.perform_actions(MouseActions::new("mouse".into()).then(point)).await?;
+                    return target.click().await;
+                }
+            }
+            Err(CmdError::InvalidArgument(text.into(), "no row has this text".into()))
+        })
+        .await;
+    }
+
+    /// Chooses from one of the composer's menus.
+    pub(crate) async fn pick(&self, picker: &str, value: &str) {
+        self.click(&format!(".picker-{picker}")).await;
+        self.click(&format!("[data-value={value}]")).await;
+        self.lacks(".popup").await;
+    }
+
+    pub(crate) async fn session_menu(&self, action: &str) {
+        self.click(".session .more-menu").await;
+        self.click(&format!("[data-action={action}]")).await;
+    }
+
+    pub(crate) async fn open_settings(&self, tab: &str) {
+        self.click(".open-settings").await;
+        self.click(&format!("[data-tab={tab}]")).await;
+    }
+
+    /// Types into whatever has the focus.
+    pub(crate) async fn press(&self, keys: &str) {
+        self.client.active_element().await.unwrap().send_keys(keys).await.unwrap();
+    }
+
     /// Types over whatever is there.
     pub(crate) async fn fill(&self, css: &str, text: &str) {
         self.when_ready(css, async |element| {
@@ -85,6 +126,10 @@ impl<'a> Window<'a> {
 
     pub(crate) async fn lacks(&self, css: &str) {
         self.wait_for(&format!("no {css}"), css, <[_]>::is_empty).await;
+    }
+
+    pub(crate) async fn lacks_text(&self, css: &str, text: &str) {
+        self.wait_for(&format!("no {css} with {text:?}"), css, |texts| !texts.concat().contains(text)).await;
     }
 
     /// Under `WINDOW_PICTURES=FOLDER`, saves the window for a person to look at: as it is, and narrow, dark and in Chinese.
