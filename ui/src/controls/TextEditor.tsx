@@ -60,6 +60,7 @@ export function TextEditor({ id, label, action, rows, enterSubmits, onSubmit, on
         ref={box}
         className="input"
         aria-label={label}
+        placeholder={label}
         rows={rows}
         value={text}
         onChange={(event) => useEdits.setState({ [id]: event.target.value })}

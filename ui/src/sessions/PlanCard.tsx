@@ -5,6 +5,7 @@ import { focusComposer } from "../composer/Composer";
 import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { endEdit, startEdit, TextEditor, useEditing } from "../controls/TextEditor";
+import type { Mode } from "../generated/protocol";
 import { call } from "../host";
 import { useAction } from "../host/requests";
 
@@ -12,14 +13,17 @@ export function PlanCard({ session, seq, text }: { session: string; seq: number;
   const { t } = useTranslation();
   const edit = `plan:${session}:${seq}`;
   const editing = useEditing(edit);
+  const comments = `${edit}:comments`;
+  const commenting = useEditing(comments);
   const { run, busy, error } = useAction();
-  const build = async (plan: string) => {
-    const words = plan === text ? t("proposal.carryOut") : `${t("proposal.carryOutEdited")}\n\n${plan}`;
-    const message = { text: words, attachments: [] };
-    await call("sessions.run", { target: { session }, message, setup: { mode: "build" } });
+  const reply = async (words: string, mode: Mode) => {
+    await call("sessions.run", { target: { session }, message: { text: words, attachments: [] }, setup: { mode } });
     endEdit(edit);
+    endEdit(comments);
     focusComposer();
   };
+  const build = (plan: string) =>
+    reply(plan === text ? t("proposal.carryOut") : `${t("proposal.carryOutEdited")}\n\n${plan}`, "build");
   return (
     <section className="plan-card needs-you" aria-label={t("proposal.title")}>
       <header aria-live="polite">
@@ -36,6 +40,16 @@ export function PlanCard({ session, seq, text }: { session: string; seq: number;
           onSubmit={build}
           onCancel={focusComposer}
         />
+      ) : commenting ? (
+        <TextEditor
+          id={comments}
+          label={t("proposal.comments")}
+          action={t("proposal.sendBack")}
+          rows={3}
+          enterSubmits
+          onSubmit={(words) => reply(words, "plan")}
+          onCancel={focusComposer}
+        />
       ) : (
         <div className="actions">
           <Button tone="primary" className="accept" disabled={busy} onClick={() => run(() => build(text))}>
@@ -44,7 +58,7 @@ export function PlanCard({ session, seq, text }: { session: string; seq: number;
           <Button className="edit" disabled={busy} onClick={() => startEdit(edit, text)}>
             {t("proposal.edit")}
           </Button>
-          <Button className="send-back push" onClick={focusComposer}>
+          <Button className="send-back push" disabled={busy} onClick={() => startEdit(comments, "")}>
             {t("proposal.sendBack")}
           </Button>
         </div>

@@ -41,7 +41,7 @@ export function SessionPage({ id }: { id: string }) {
       <Tabs value={tab} onValueChange={setTab} render={<main className="page session" data-status={session?.status} />}>
         <PageHeader title={session?.title || t("session.untitled")}>
           <TabList tabs={TABS.map((value) => ({ value, label: t(`session.${value}`) }))} />
-          {session && <SessionMenu session={session} />}
+          <div className="menu-slot">{session && <SessionMenu session={session} />}</div>
           <IconButton
             className="inspector-toggle"
             icon={PanelRight}

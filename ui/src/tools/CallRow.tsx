@@ -46,6 +46,8 @@ export function CallRow({ call }: { call: CallProgress }) {
   const diffs = state === "ok" && detail?.type === "changes" && detail.files.length > 0;
   const verdict = detail ? outcome(tool, detail) : state === "ok" ? "" : t(`calls.${state}`);
   const passed = state === "ok" && detail?.type === "command";
+  // Nobody saw the end of a call that a crash cut off.
+  const timed = result && call.started && tool !== "ask" && tool !== "todo" && (detail || state !== "interrupted");
   const tone = state === "error" ? "bad" : state === "asking" ? "attention" : passed ? "good" : "";
 
   return (
@@ -62,9 +64,7 @@ export function CallRow({ call }: { call: CallProgress }) {
               {label && <span className={subject ? "" : "clip"}>{label}</span>}
               {subject && <code className="clip">{revealHidden(subject.slice(0, SUBJECT_CHARACTERS))}</code>}
               {verdict && <small className={`clip verdict ${tone}`}>{verdict}</small>}
-              {result && call.started && tool !== "ask" && tool !== "todo" && (
-                <small>{duration(result.duration_ms)}</small>
-              )}
+              {timed && <small>{duration(result.duration_ms)}</small>}
               {detail?.type === "command" && detail.sandboxed && (
                 <small className="sandboxed">{t("tools.sandboxed")}</small>
               )}

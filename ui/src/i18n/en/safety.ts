@@ -16,6 +16,7 @@ export const safety = {
     accept: "Accept and build",
     edit: "Edit the plan",
     sendBack: "Send back with comments",
+    comments: "What should change in the plan?",
     carryOut: "Carry out the plan.",
     carryOutEdited: "Carry out the plan as I have edited it:",
   },

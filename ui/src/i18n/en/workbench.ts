@@ -262,7 +262,7 @@ export const workbench = {
     saveRules: "Save and allow",
     together: "Answer {{n}} together",
     oneByOne: "Answer one by one",
-    allowAll: "Allow all {{n}} once",
+    allowAll: "Allow these {{n}} once",
     denyAll: "Deny all",
     stale: "That request was already answered or withdrawn, so your answer to it was not used.",
   },

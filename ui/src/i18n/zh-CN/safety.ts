@@ -16,6 +16,7 @@ export const safety = {
     accept: "接受并执行",
     edit: "编辑计划",
     sendBack: "提出修改意见",
+    comments: "计划需要怎样修改？",
     carryOut: "请执行该计划。",
     carryOutEdited: "请按我修改后的计划执行：",
   },
