@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use protocol::{Answer, Approval, Call, CallResult, CallStatus, Detail, Entry, Epoch, NoteKind};
-use protocol::{Preview, Record, Reply, Result, Rewind, StopReason};
+use protocol::{Preview, Record, Reply, Result, Rewind, Sighting, StopReason};
 use store::Store;
 use workspace::Seen;
 
@@ -20,6 +20,8 @@ pub(crate) struct History {
     pub last_job: u32,
     pub last_rewind: Option<Rewind>,
     pub turn: Turn,
+    /// What results hold that the model has not been sent yet.
+    unread: Vec<Sighting>,
     verification: Verification,
     remembered: Vec<Approval>,
 }
@@ -55,6 +57,8 @@ pub(crate) struct OpenCall {
     pub started: bool,
     /// The user has written since it was made.
     pub superseded: bool,
+    /// It was planned on an earlier call that did not finish.
+    pub follows_interruption: bool,
     pub approval: Option<Approval>,
     pub answer: Option<Answer>,
 }
@@ -132,7 +136,14 @@ impl History {
         self.open_calls.iter_mut().find(|open| open.call.id == id)
     }
 
+    fn see_from(&mut self, first: usize) {
+        for sighting in self.unread.drain(first..) {
+            Arc::make_mut(&mut self.seen).add(&sighting);
+        }
+    }
+
     fn fold_reply(&mut self, reply: &Reply) {
+        self.see_from(0);
         let calls: Vec<&Call> = reply.calls().collect();
         let open = |call: &&Call| OpenCall {
             call: (*call).clone(),
@@ -140,6 +151,7 @@ impl History {
             cut_short: reply.stop == StopReason::Length,
             started: false,
             superseded: false,
+            follows_interruption: false,
             approval: None,
             answer: None,
         };
@@ -167,8 +179,14 @@ impl History {
 
     fn fold_result(&mut self, result: &CallResult) {
         self.open_calls.retain(|open| open.call.id != result.call);
-        for sighting in &result.sightings {
-            Arc::make_mut(&mut self.seen).add(sighting);
+        if result.status == CallStatus::Interrupted {
+            self.open_calls.iter_mut().for_each(|open| open.follows_interruption = true);
+        }
+        self.unread.extend(result.sightings.iter().cloned());
+        // The model knows what it wrote at once, but what it read only when it next replies.
+        if matches!(result.detail, Some(Detail::Changes { .. })) {
+            let written = self.unread.len() - result.sightings.len();
+            self.see_from(written);
         }
         if let Some(Detail::Job { id }) = result.detail {
             self.last_job = self.last_job.max(id);

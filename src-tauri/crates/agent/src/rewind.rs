@@ -3,13 +3,12 @@
 //! Nothing is deleted. A rewind is an entry that names where the conversation goes on from, and its own changes to files
 //! are a checkpoint, so an undo is only a rewind to just before the last one.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use checkpoints::{Restore, Restored};
-use protocol::{
-    Answer, Entry, Error, ErrorCode, MessageRef, NoteKind, Record, Result, Rewind, RewindPreview, RewindScope,
-};
-use protocol::{RewindSession, Session};
+use protocol::{CallResult, Detail, RewindSession, Session};
+use protocol::{Entry, Error, ErrorCode, MessageRef, NoteKind, Record, Result, Rewind, RewindPreview, RewindScope};
 use store::Durability;
 
 use crate::context::notes;
@@ -33,6 +32,10 @@ pub async fn rewind(bench: Workbench, session: Session, request: RewindSession) 
     let mut journal = Journal::open(Arc::new(bench), session)?;
     journal.recover().await?;
     let Plan { rewind, restore, preview } = plan(&journal, &request).await?;
+    if rewind.undo && preview.turns > 0 && !request.force {
+        let hint = "Force it to take that back too, which can in turn be undone. Nothing was changed.";
+        return Err(Error::new(ErrorCode::RewindRefused, "The session has gone on since that rewind.", hint));
+    }
     let Some(restore) = restore else {
         return journal.record_rewind(rewind).map(|()| preview);
     };
@@ -70,7 +73,7 @@ async fn plan(journal: &Journal, request: &RewindSession) -> Result<Plan> {
             })?
         }
     };
-    if moves_conversation {
+    if moves_conversation || request.before.is_none() {
         let leaving =
             conversation.iter().filter(|record| record.seq >= first && matches!(record.entry, Entry::User(_)));
         preview.turns = leaving.count() as u32;
@@ -83,7 +86,9 @@ async fn plan(journal: &Journal, request: &RewindSession) -> Result<Plan> {
     };
     let mut restore = None;
     if moves_files {
-        let ids: Vec<String> = store.records_after(id, first - 1)?.into_iter().filter_map(checkpoint_of).collect();
+        let later = store.records_after(id, first - 1)?;
+        let jobs = jobs_in(&later, &journal.bench);
+        let ids: Vec<String> = later.into_iter().filter_map(checkpoint_of).collect();
         let (root, leave_out) = (journal.bench.root.clone(), request.leave_out.clone());
         let planned = journal.bench.with_checkpoints(move |store, environment| {
             let restore = store.plan(&root, &ids, &leave_out, environment)?;
@@ -91,10 +96,20 @@ async fn plan(journal: &Journal, request: &RewindSession) -> Result<Plan> {
         });
         let (shown, planned) = planned.await?;
         (preview.restore, restore) = (shown, Some(planned));
+        preview.restore.uncovered.extend(jobs.into_iter().map(|job| format!("what job {job} changed between calls")));
         journal.bench.surroundings.secrets().mask(&mut preview);
     }
     let rewind = Rewind { head: moves_conversation.then_some(first - 1), files: None, undo: request.before.is_none() };
     Ok(Plan { rewind, restore, preview })
+}
+
+/// The background jobs that these records touch or that still run.
+fn jobs_in(records: &[Record], bench: &Workbench) -> BTreeSet<u32> {
+    let touched = records.iter().filter_map(|record| match &record.entry {
+        Entry::CallFinished(CallResult { detail: Some(Detail::Job { id }), .. }) => Some(*id),
+        _ => None,
+    });
+    touched.chain(bench.processes.jobs().into_iter().filter(|job| job.exit.is_none()).map(|job| job.id)).collect()
 }
 
 /// A message of the user, and its record's number.
@@ -160,11 +175,8 @@ impl Journal {
         let mut closings = Vec::new();
         let mut leaves_changes = false;
         if let Some(head) = rewind.head {
-            let withdraw = |approval: protocol::Approval| Entry::ApprovalAnswered {
-                approval: approval.id,
-                answer: Answer::Withdrawn,
-            };
-            entries.extend(store.pending_approvals(Some(id))?.into_iter().map(withdraw));
+            entries
+                .extend(store.pending_approvals(Some(id))?.into_iter().map(|approval| Entry::withdrawal(approval.id)));
             closings = close_calls(&store.conversation(id, Some(head + 1))?);
             leaves_changes =
                 store.records_after(id, head)?.iter().any(|record| matches!(record.entry, Entry::Checkpoint(_)));

@@ -156,6 +156,9 @@ pub(crate) fn close(home: &Home, id: &str, env: &Environment, interrupted: bool)
 
 fn settle_files(store: &Store, record: &Record, ended_at: Option<Time>) -> Result<()> {
     for (path, Change { before, .. }) in store.changes(record.number)? {
+        if let (Some(ended_at), Some(folder)) = (ended_at, path.parent()) {
+            sweep_staged(folder, ended_at);
+        }
         let (after, bytes) = look(&path);
         let is_later = |end| path.symlink_metadata().is_ok_and(|found| !found.is_dir() && changed_at(&found) > end);
         let changed = after != before && !ended_at.is_some_and(is_later);
@@ -165,6 +168,16 @@ fn settle_files(store: &Store, record: &Record, ended_at: Option<Time>) -> Resul
         store.set_change(record.number, &path, changed.then(|| Change::new(before, after)).as_ref())?;
     }
     Ok(())
+}
+
+/// Removes the half-written copies that a killed file tool left. One that another tool is still writing is newer.
+fn sweep_staged(folder: &Path, ended_at: Time) {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| workspace::is_staged(&entry.file_name())) {
+        if entry.metadata().is_ok_and(|found| changed_at(&found) <= ended_at) {
+            std::fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// Makes the old bytes of lent files our own, while git still has them.
@@ -219,13 +232,15 @@ fn settle_command(store: &Store, record: &Record, ended_at: Time) -> Result<()> 
     Ok(())
 }
 
-/// One path's state before a file tool or a rewind, and after it unless the tool is still at work.
+/// One path's state before another call or a rewind, and after it unless the tool is still at work.
 type Write = (State, Option<State>);
 
 fn writes_between(store: &Store, start: Time, end: Time) -> Result<HashMap<PathBuf, VecDeque<Write>>> {
     let mut writes = HashMap::<_, VecDeque<_>>::new();
     for other in store.records_between(start, end)? {
         let settled = match other.kind {
+            // A command that came and went inside this one is the likelier author of what changed meanwhile.
+            Kind::Command(_) if other.opened_at > start && other.closed_at.is_some_and(|closed| closed <= end) => true,
             Kind::Command(_) => continue,
             Kind::Files if other.closed_at.is_none() && other.opened_at + TOOL_TIME < start => continue,
             Kind::Files => other.closed_at.is_some(),

@@ -11,9 +11,9 @@ use std::time::Duration;
 use crate::home::Home;
 use crate::state::{SECOND, Time, time};
 
-const BEAT: Duration = Duration::from_millis(200);
+const BEAT: Duration = Duration::from_millis(25);
 /// How long after the last beat a command may still have written.
-const AFTERLIFE: Time = SECOND;
+const AFTERLIFE: Time = SECOND / 6;
 
 /// A marker that is locked, and written to at every beat, until this is dropped.
 pub(crate) struct Pulse {

@@ -80,9 +80,10 @@ impl Hearing<'_> {
 
     /// The job keeps the confinement that it started with, whatever the session has become since. The rule `job`
     /// answers for a job that has no more access than a command gets without asking for any.
-    pub(crate) fn job_input(&mut self, confinement: Confinement) -> Ruling {
+    pub(crate) fn job_input(&mut self, confinement: Confinement, input: &Command) -> Ruling {
         let policy = self.policy;
         forbid(policy.rules.tool_denial("shell"), "input to a command")?;
+        self.apply_denials(input)?;
         self.findings.permit.confinement = confinement;
         let looks_only = confinement == Confinement::Sandbox { read_only: true, network: false, git: false };
         if policy.mode == Mode::Plan && !looks_only {

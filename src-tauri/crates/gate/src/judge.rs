@@ -27,6 +27,8 @@ pub enum Effect {
     /// Text for a job that was started under this confinement.
     JobInput {
         confinement: Confinement,
+        /// The job may be a shell, so deny rules read the text as a command.
+        input: Command,
     },
     /// `host` has no port.
     Fetch {
@@ -104,7 +106,7 @@ impl Hearing<'_> {
                 Effect::Read(path) => hearing.read(path, written(path), None)?,
                 Effect::Write(path) => hearing.write(path, None)?,
                 Effect::Command(command) => hearing.command(command)?,
-                Effect::JobInput { confinement } => hearing.job_input(*confinement)?,
+                Effect::JobInput { confinement, input } => hearing.job_input(*confinement, input)?,
                 Effect::Fetch { host } => hearing.fetch(host)?,
                 Effect::Question => hearing
                     .findings

@@ -11,8 +11,7 @@ const LARGEST_MB: usize = 32;
 
 impl Host {
     pub async fn add_attachment(&self, given: AddAttachment) -> Result<Attachment> {
-        self.config()?;
-        let (store, secrets) = (self.store()?, self.0.keys.secrets());
+        let (store, secrets) = (self.store()?, self.known_secrets());
         blocking(move || {
             let (name, bytes) = match given {
                 AddAttachment::Path(path) => {

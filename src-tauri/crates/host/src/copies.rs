@@ -19,6 +19,7 @@ impl Host {
     pub async fn fork_session(&self, ForkSession { session, before }: ForkSession) -> Result<Session> {
         let store = self.store()?;
         let original = store.session(&session)?;
+        self.recover_if_interrupted(&original).await;
         let (mut conversation, mut draft) = (store.conversation(&session, None)?, UserMessage::default());
         if let Some(before) = before {
             let (seq, message) = agent::find_message(&conversation, before)?;
@@ -35,10 +36,9 @@ impl Host {
     }
 
     pub async fn export_session(&self, ExportSession { session, format, path }: ExportSession) -> Result<String> {
-        self.config()?;
-        let (store, secrets) = (self.store()?, self.0.keys.secrets());
+        let (store, secrets) = (self.store()?, self.known_secrets());
+        self.recover_if_interrupted(&store.session(&session)?).await;
         let session = store.session(&session)?;
-        self.recover_if_interrupted(&session).await;
         blocking(move || {
             let mut text = match format {
                 ExportFormat::Json => {
@@ -101,8 +101,7 @@ impl Host {
         let blank = store::blank_session(agent::new_id(), workspace, setup);
         let closings = agent::close_calls(&conversation);
         let (records, unanswered) = renumbered(conversation, &blank.id);
-        let withdrawals =
-            unanswered.into_iter().map(|approval| Entry::ApprovalAnswered { approval, answer: Answer::Withdrawn });
+        let withdrawals = unanswered.into_iter().map(Entry::withdrawal);
         let copy = store.create(blank, records, withdrawals.chain(closings).chain(own).collect())?;
         self.0.events.announce(store, &copy.id, store.last_seq(&copy.id)?)
     }

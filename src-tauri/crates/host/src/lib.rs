@@ -124,6 +124,12 @@ impl Host {
         Ok(Arc::clone(checkpoints))
     }
 
+    /// For use outside a run, where the settings may not have been read yet. Unreadable ones name no key.
+    fn known_secrets(&self) -> agent::Secrets {
+        let _ = self.config();
+        self.0.keys.secrets()
+    }
+
     /// Read afresh each time, since people and other processes edit the file.
     fn config(&self) -> Result<Config> {
         let config = Config::load(&self.0.home)?;

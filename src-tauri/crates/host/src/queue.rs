@@ -14,7 +14,7 @@ impl Host {
         self.admit(&session, &message)?;
         // A paused run has nothing to finish first.
         let now = now || session.status == SessionStatus::Paused;
-        self.append(&session, |session| {
+        self.enqueue(&session, |session| {
             if session.queue.len() >= LONGEST_QUEUE {
                 let message = format!("{LONGEST_QUEUE} messages wait in this session already.");
                 return Err(Error::new(ErrorCode::InvalidInput, message, "Let it work, or delete some."));
@@ -28,7 +28,7 @@ impl Host {
         if let QueueChange::Edit(message) = &change {
             self.admit(&session, message)?;
         }
-        self.append(&session, |session| {
+        self.enqueue(&session, |session| {
             let queued = session.queue.iter().find(|queued| queued.id == id).cloned().ok_or_else(|| {
                 Error::new(
                     ErrorCode::AlreadySent,
@@ -41,6 +41,17 @@ impl Host {
                 QueueChange::SendNow => Entry::Queued(QueuedMessage { now: true, ..queued }),
                 QueueChange::Delete => Entry::Unqueued { id },
             })
+        })
+    }
+
+    /// A message that is sent now withdraws the session's questions, whether or not a run is there to see it.
+    fn enqueue(&self, session: &Session, compose: impl FnOnce(&Session) -> Result<Entry>) -> Result<Session> {
+        let pending = self.store()?.pending_approvals(Some(&session.id))?;
+        self.append_all(session, |session| {
+            let entry = compose(session)?;
+            let urgent = matches!(entry, Entry::Queued(QueuedMessage { now: true, .. }));
+            let withdrawals = pending.into_iter().filter(|_| urgent).map(|approval| Entry::withdrawal(approval.id));
+            Ok(withdrawals.chain([entry]).collect())
         })
     }
 

@@ -21,6 +21,7 @@ impl Host {
 
     /// The sooner this is done, the fewer of the user's later edits are taken for the interrupted call's.
     pub(crate) async fn recover_if_interrupted(&self, session: &Session) {
+        self.finish_rewinds().await;
         if session.status == SessionStatus::Interrupted {
             self.unpublish(&session.id);
             self.recover(session.clone()).await;

@@ -175,7 +175,7 @@ impl Host {
         }
         let mut session = store.session(&id)?;
         if session.status.is_live() {
-            self.append(&session, |_| Ok(Entry::StopRequested))?;
+            self.append(&session, Entry::StopRequested)?;
         }
         let deadline = tokio::time::Instant::now() + STOP_DEADLINE;
         while session.status.is_live() {

@@ -41,7 +41,7 @@ impl Host {
                 event_seq,
                 held_elsewhere: session.status.is_live() && !self.0.runs.has(&id),
                 session,
-                records: store.page(&id, None, Reach::Conversation)?,
+                records: self.page(&id, None, Reach::Conversation)?,
                 approvals: store.pending_approvals(Some(&id))?,
                 live,
                 jobs: self.0.processes.jobs(&id),
@@ -50,7 +50,7 @@ impl Host {
     }
 
     pub async fn list_records(&self, ListRecords { session, before, all }: ListRecords) -> Result<Vec<Record>> {
-        self.store()?.page(&session, before, if all == Some(true) { Reach::WholeLog } else { Reach::Conversation })
+        self.page(&session, before, if all == Some(true) { Reach::WholeLog } else { Reach::Conversation })
     }
 
     pub async fn report_context(&self, ReportContext { session, reply }: ReportContext) -> Result<ContextReport> {
@@ -71,7 +71,7 @@ impl Host {
         let session = self.store()?.session(&session)?;
         match self.changed_setup(&session.setup, setup)? {
             setup if setup == session.setup => Ok(session),
-            setup => self.append(&session, |_| Ok(Entry::Configured(setup))),
+            setup => self.append(&session, Entry::Configured(setup)),
         }
     }
 
@@ -81,11 +81,11 @@ impl Host {
             let message = format!("A title has from 1 to {LONGEST_TITLE} characters.");
             return Err(Error::new(ErrorCode::InvalidInput, message, "The session keeps its title."));
         }
-        self.append(&self.store()?.session(&session)?, |_| Ok(Entry::Renamed { title }))
+        self.append(&self.store()?.session(&session)?, Entry::Renamed { title })
     }
 
     pub async fn archive_session(&self, ArchiveSession { session, archived }: ArchiveSession) -> Result<Session> {
-        self.append(&self.store()?.session(&session)?, |_| Ok(Entry::Archived { archived }))
+        self.append(&self.store()?.session(&session)?, Entry::Archived { archived })
     }
 
     pub async fn delete_session(&self, SessionRef { session }: SessionRef) -> Result<Session> {
@@ -124,11 +124,26 @@ impl Host {
         Ok(path)
     }
 
-    /// Appends the entry that `compose` makes of the session as it stands, and tells its run and all clients.
-    pub(crate) fn append(&self, session: &Session, compose: impl FnOnce(&Session) -> Result<Entry>) -> Result<Session> {
-        let (store, secrets) = (self.store()?, self.0.keys.secrets());
-        let appended = store
-            .append(session, None, Durability::Power, |session| Ok(vec![secrets.mask_entry(compose(session)?)]))?;
+    fn page(&self, session: &str, before: Option<u64>, reach: Reach) -> Result<Vec<Record>> {
+        let mut page = self.store()?.page(session, before, reach)?;
+        self.known_secrets().mask(&mut page);
+        Ok(page)
+    }
+
+    pub(crate) fn append(&self, session: &Session, entry: Entry) -> Result<Session> {
+        self.append_all(session, |_| Ok(vec![entry]))
+    }
+
+    /// Appends the entries that `compose` makes of the session as it stands, and tells its run and all clients.
+    pub(crate) fn append_all(
+        &self,
+        session: &Session,
+        compose: impl FnOnce(&Session) -> Result<Vec<Entry>>,
+    ) -> Result<Session> {
+        let (store, secrets) = (self.store()?, self.known_secrets());
+        let masked =
+            |session: &Session| Ok(compose(session)?.into_iter().map(|entry| secrets.mask_entry(entry)).collect());
+        let appended = store.append(session, None, Durability::Power, masked)?;
         self.0.runs.wake(&session.id);
         self.0.events.announce(&store, &session.id, appended.records.first().map_or(0, |record| record.seq - 1))
     }

@@ -29,7 +29,8 @@ impl Host {
 }
 
 impl Surroundings for Host {
-    fn emit(&self, event: Event) {
+    fn emit(&self, mut event: Event) {
+        self.0.keys.secrets().mask(&mut event);
         self.0.events.emit(event);
     }
 

@@ -33,7 +33,7 @@ impl Host {
         let rules = always.into_iter().flatten().map(allow).collect::<Result<Vec<_>>>()?;
 
         let session = store.session(&approval.session)?;
-        self.append(&session, |_| Ok(Entry::ApprovalAnswered { approval: approval.id.clone(), answer }))?;
+        self.append(&session, Entry::ApprovalAnswered { approval: approval.id.clone(), answer })?;
         for rule in rules {
             self.save_rule(Some(session.workspace.clone()), rule)?;
         }

@@ -45,8 +45,8 @@ pub(crate) fn lesson(failure: &Failure) -> Option<Lesson> {
     } else if unsupported && says(&["think", "reasoning", "effort", "encrypted content"]) {
         let warning = "The server does not accept thinking settings for this model, so its own defaults apply.";
         lasting(|allow| allow.no_thinking_settings = true, Some(warning))
-    } else if says(&["support image", "image input", "not a multimodal", "unknown variant `image_url`"]) {
-        let warning = "This model cannot see images, so they were left out. Turn vision off in its profile.";
+    } else if says(&["image", "vision", "multimodal"]) && !says(&["provision", "revision"]) {
+        let warning = "The server refused an image, so images were left out. If this model cannot see, turn vision off in its profile.";
         lasting(|allow| allow.no_images = true, Some(warning))
     } else {
         None

@@ -62,6 +62,10 @@ pub enum Entry {
 }
 
 impl Entry {
+    pub fn withdrawal(approval: String) -> Self {
+        Self::ApprovalAnswered { approval, answer: Answer::Withdrawn }
+    }
+
     /// The stored content that it refers to.
     pub fn blobs(&self) -> Vec<&BlobId> {
         match self {

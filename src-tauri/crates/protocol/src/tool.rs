@@ -115,6 +115,12 @@ pub struct Attachment {
     pub bytes: u64,
 }
 
+impl Attachment {
+    pub fn is_image(&self) -> bool {
+        self.media_type.starts_with("image/")
+    }
+}
+
 /// The part of a file's content that a model has been shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]

@@ -81,9 +81,9 @@ pub(crate) fn fold(session: &mut Session, record: &Record) {
         Entry::Archived { archived } => session.archived = *archived,
         _ => {}
     }
-    // Tidying up must not make a session the latest.
-    if !matches!(record.entry, Entry::Renamed { .. } | Entry::Archived { .. }) {
-        session.updated_at = record.at;
+    // Only talking in a session makes it the latest; looking after it does not.
+    if matches!(record.entry, Entry::User(_) | Entry::Reply(_)) {
+        session.updated_at = session.updated_at.max(record.at);
     }
 }
 

@@ -22,7 +22,7 @@ mod walk;
 
 #[cfg(unix)]
 pub use change::copy_attributes;
-pub use change::{Applied, Change, Edit, Patch, difference};
+pub use change::{Applied, Change, Edit, Patch, STAGED_PREFIX, difference, is_staged};
 pub use ignore_rules::IgnoreRules;
 pub use list::list;
 pub use paths::{display, is_protected, is_secret, is_within, resolve};

@@ -97,11 +97,6 @@ impl Conversation {
         results.filter(|result| is_bulky(result)).map(freed).sum()
     }
 
-    pub(crate) fn has_replay(&self) -> bool {
-        let replays = |message: &Message| matches!(message, Message::Assistant(parts) if parts.iter().any(|part| part.replay.is_some()));
-        self.messages.iter().any(replays)
-    }
-
     pub(crate) fn fold(&mut self, record: &Record, store: &Store) -> Result<()> {
         match &record.entry {
             Entry::User(message) => {
@@ -221,7 +216,7 @@ pub(crate) fn text_message(text: &str) -> Message {
 pub(crate) fn contents_of(message: &UserMessage, store: &Store) -> Result<Vec<Content>> {
     let mut contents = Vec::new();
     for attachment in &message.attachments {
-        contents.push(if attachment.media_type.starts_with("image/") {
+        contents.push(if attachment.is_image() {
             Content::Image(load_image(attachment, store)?)
         } else {
             let text = store.blob(&attachment.blob)?;

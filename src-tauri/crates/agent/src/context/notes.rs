@@ -39,7 +39,10 @@ pub(crate) fn tagged(text: &str) -> String {
 
 /// A snapshot, unless the conversation has a fresh one.
 pub(crate) async fn snapshot(bench: &Workbench, conversation: &Conversation) -> Option<Entry> {
-    if conversation.note(NoteKind::Snapshot).is_some_and(|(at, _)| store::now().saturating_sub(at) < SNAPSHOT_LIFE_MS) {
+    // An imported session has moved.
+    let place = format!("Workspace: {}\n", bench.root.display());
+    let fresh = |(at, told): (u64, &str)| store::now().saturating_sub(at) < SNAPSHOT_LIFE_MS && told.contains(&place);
+    if conversation.note(NoteKind::Snapshot).is_some_and(fresh) {
         return None;
     }
     let environment = bench.surroundings.environment().await;
@@ -48,8 +51,7 @@ pub(crate) async fn snapshot(bench: &Workbench, conversation: &Conversation) -> 
         tokio::join!(workspace::git::state(&bench.root, &environment), async { describe(&bench.root) });
     let git = git.map_or("Not a git repository.".into(), |state| format!("Git status:\n{state}"));
     let text = format!(
-        "Workspace: {}\nSystem: {}. Shell: {}. Date: {}.\n{git}\n{project}",
-        bench.root.display(),
+        "{place}System: {}. Shell: {}. Date: {}.\n{git}\n{project}",
         std::env::consts::OS,
         process::shell_name(),
         jiff::Zoned::now().date(),

@@ -44,6 +44,9 @@ impl Run {
     /// A change of trust level or mode must hold for the very next call.
     fn next_call(&mut self) -> Result<Option<OpenCall>> {
         self.journal.catch_up()?;
+        if self.journal.history.open_calls.iter().any(|open| open.answer == Some(Answer::Withdrawn)) {
+            self.deliver_urgent()?;
+        }
         Ok(self.journal.history.open_calls.first().cloned())
     }
 
@@ -117,7 +120,5 @@ impl Run {
 
 /// A question that is still open when its call moves on must not be answerable.
 pub(super) fn withdrawal(open: &OpenCall) -> impl Iterator<Item = Entry> + use<> {
-    let withdraw =
-        |approval: &Approval| Entry::ApprovalAnswered { approval: approval.id.clone(), answer: Answer::Withdrawn };
-    open.pending_approval().map(withdraw).into_iter()
+    open.pending_approval().map(|approval| Entry::withdrawal(approval.id.clone())).into_iter()
 }

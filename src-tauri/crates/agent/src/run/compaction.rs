@@ -17,7 +17,8 @@ const CROWDED: u64 = 75;
 const ROOMY: u64 = 50;
 const RECENT_STEPS: u64 = 15;
 const TRANSCRIPT_PAGE: u64 = 70;
-const USER_WORDS: u64 = 10;
+const LEAST_USER_WORDS: u64 = 10;
+const MOST_USER_WORDS: u64 = 35;
 const NOTES: u64 = 10;
 
 const LONGEST_NOTES_TOKENS: u64 = 4_000;
@@ -25,6 +26,24 @@ const LONGEST_NOTES_TOKENS: u64 = 4_000;
 const THINKING_ALLOWANCE: u64 = 3;
 const MOST_PAGES: usize = 4;
 const MOST_ATTEMPTS: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose<'a> {
+    /// The run cannot go on without it.
+    Needed,
+    Requested {
+        focus: Option<&'a str>,
+    },
+}
+
+impl<'a> Purpose<'a> {
+    fn focus(self) -> Option<&'a str> {
+        match self {
+            Self::Needed => None,
+            Self::Requested { focus } => focus,
+        }
+    }
+}
 
 impl Run {
     pub(super) async fn compact_if_crowded(&mut self) -> Result<()> {
@@ -34,7 +53,7 @@ impl Run {
         }
         let before = self.boundary(window.percent(RECENT_STEPS));
         if !self.hide_output(before)? {
-            self.summarise(before, None).await?;
+            self.summarise(before, Purpose::Needed).await?;
         }
         Ok(())
     }
@@ -45,12 +64,12 @@ impl Run {
         let recent = if overflows == 1 { self.engine.window.percent(RECENT_STEPS) } else { 0 };
         let before = self.boundary(recent);
         Ok(self.hide_output(before)?
-            || self.summarise(before, None).await?
-            || self.summarise(self.boundary(0), None).await?)
+            || self.summarise(before, Purpose::Needed).await?
+            || self.summarise(self.boundary(0), Purpose::Needed).await?)
     }
 
     pub(super) async fn compact_on_request(&mut self, focus: Option<&str>) -> Result<()> {
-        if self.summarise(self.boundary(0), focus).await? {
+        if self.summarise(self.boundary(0), Purpose::Requested { focus }).await? {
             return Ok(());
         }
         Err(Error::new(ErrorCode::NothingToDo, "There is nothing new to compact.", "The session is as it was."))
@@ -107,7 +126,7 @@ impl Run {
     }
 
     /// Replaces the messages before an entry with a summary, unless none is new since the last.
-    async fn summarise(&mut self, before: u64, focus: Option<&str>) -> Result<bool> {
+    async fn summarise(&mut self, before: u64, purpose: Purpose<'_>) -> Result<bool> {
         let covered = || {
             let origins = self.conversation().iter().map(|(origin, _)| origin);
             origins.filter(|origin| origin.seq < before && !origin.source.is_standing())
@@ -127,13 +146,15 @@ impl Run {
             cost: None,
             duration_ms: 0,
         };
-        let notes = self.notes_within_window(focus, &mut compaction).await;
+        let notes = self.notes_within_window(purpose, &mut compaction).await;
         self.spend(compaction.usage, compaction.cost);
 
-        let words = self.conversation().words_before(before);
-        let words_bytes = self.engine.window.percent_bytes(USER_WORDS);
-        let text = summary::stand_in(&notes?, &words, words_bytes, &self.journal.session.plan);
+        let (window, notes) = (self.engine.window, notes?);
         let remaining = self.engine.prefix.tokens + self.conversation().estimate() - covered_tokens;
+        let spare = window.percent(ROOMY).saturating_sub(remaining + tokens_in(&notes)) * 100 / window.percent(100);
+        let words_bytes = window.percent_bytes(spare.clamp(LEAST_USER_WORDS, MOST_USER_WORDS));
+        let words = self.conversation().words_before(before);
+        let text = summary::stand_in(&notes, &words, words_bytes, &self.journal.session.plan);
         compaction.tokens_after = remaining + tokens_in(&text);
         compaction.summary = Some(text);
         compaction.duration_ms = elapsed_ms(started);
@@ -142,12 +163,12 @@ impl Run {
     }
 
     /// The server's window may be smaller than the profile's, so the request for notes can itself overflow.
-    async fn notes_within_window(&mut self, focus: Option<&str>, compaction: &mut Compaction) -> Result<String> {
+    async fn notes_within_window(&mut self, purpose: Purpose<'_>, compaction: &mut Compaction) -> Result<String> {
         let mut page_bytes = self.engine.window.percent_bytes(TRANSCRIPT_PAGE);
         let mut attempts = 1;
         loop {
             let pages = summary::transcript(self.conversation(), compaction.before, page_bytes, MOST_PAGES);
-            match self.notes_on(&pages, focus, compaction).await {
+            match self.notes_on(&pages, purpose, compaction).await {
                 Err(error) if error.code == ErrorCode::ContextOverflow && attempts < MOST_ATTEMPTS => {
                     let refused = pages.iter().map(String::as_str).max_by_key(|page| page.len()).unwrap_or_default();
                     self.engine.window = self.engine.window.below(tokens_in(refused));
@@ -159,16 +180,29 @@ impl Run {
         }
     }
 
-    async fn notes_on(&self, pages: &[String], focus: Option<&str>, compaction: &mut Compaction) -> Result<String> {
+    async fn notes_on(&self, pages: &[String], purpose: Purpose<'_>, compaction: &mut Compaction) -> Result<String> {
         let notes_tokens = self.engine.window.percent(NOTES).min(LONGEST_NOTES_TOKENS);
         let mut notes = String::new();
         for page in pages {
-            let reply = self.ask_aside(&summary::request(&notes, page, focus, notes_tokens / 2), notes_tokens).await?;
-            compaction.usage += reply.usage;
-            store::add_cost(&mut compaction.cost, reply.cost);
-            notes = clip(reply.text().trim(), self.engine.window.percent_bytes(NOTES * 3 / 2)).into_owned();
+            notes = match self
+                .ask_aside(&summary::request(&notes, page, purpose.focus(), notes_tokens / 2), notes_tokens)
+                .await
+            {
+                Ok(reply) => {
+                    compaction.usage += reply.usage;
+                    store::add_cost(&mut compaction.cost, reply.cost);
+                    clip(reply.text().trim(), self.engine.window.percent_bytes(NOTES * 3 / 2)).into_owned()
+                }
+                // A content filter would refuse the same transcript at every attempt.
+                Err(error) if error.code == ErrorCode::ModelRefused && purpose == Purpose::Needed => {
+                    let message = format!("The model would not summarise, so an excerpt stands in. {}", error.message);
+                    self.bench.show(Progress::Warning { message });
+                    String::new()
+                }
+                Err(error) => return Err(error),
+            };
             if notes.is_empty() {
-                // The end of the transcript is a poor summary, but the session must be able to go on.
+                // An excerpt is a poor summary, but the session must be able to go on.
                 notes = clip(page, self.engine.window.percent_bytes(NOTES)).into_owned();
             }
         }

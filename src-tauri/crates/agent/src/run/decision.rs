@@ -181,6 +181,9 @@ fn foregone(open: &OpenCall) -> Option<Output> {
         Some(Answer::Deny { reason }) if reason.trim().is_empty() => Some(denial("the user said no.")),
         Some(Answer::Deny { reason }) => Some(denial(&format!("the user said: {reason}"))),
         Some(Answer::Reply { text }) => Some(Output::ok(text.clone())),
+        _ if open.follows_interruption => {
+            Some(Output::with_status(CallStatus::Interrupted, "Not run, because a call before it was interrupted."))
+        }
         Some(Answer::Allow { .. }) => None,
         _ if open.superseded => Some(denial("the user sent a new message before it could run.")),
         _ => None,

@@ -87,6 +87,9 @@ impl Run {
         if let Some(message) = &message {
             admit(&bench.store, engine.epoch.context_window, message)?;
         }
+        let images = message.iter().flat_map(|message| &message.attachments).filter(|file| file.is_image());
+        let unseen: Vec<String> =
+            images.filter(|_| !engine.model.profile().vision).map(|file| file.name.clone()).collect();
         let mut journal = Journal::open(Arc::clone(&bench), session)?;
         journal.recover().await?;
 
@@ -102,6 +105,13 @@ impl Run {
             entries.insert(0, Entry::Configured(setup));
         }
         journal.record_all(entries, Durability::Power)?;
+        if !unseen.is_empty() {
+            let message = format!(
+                "This model cannot see {}. In the workspace, it could read the text by OCR.",
+                unseen.join(", ")
+            );
+            bench.show(Progress::Warning { message });
+        }
 
         Ok(Self {
             bench,

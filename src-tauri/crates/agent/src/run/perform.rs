@@ -64,6 +64,7 @@ impl Run {
         let read_only = matches!(permit.confinement(), Confinement::Sandbox { read_only: true, .. });
         let bracket = if read_only { Ok(None) } else { open_bracket(&context, footprint).await };
         if context.stop.is_cancelled() {
+            // The call has not begun. Its next attempt opens the checkpoint anew.
             return Ok(());
         }
         let bracket = bracket?;
@@ -90,7 +91,7 @@ async fn open_bracket(context: &Context, footprint: Footprint) -> Result<Option<
         let subject = match &footprint {
             Footprint::Files(paths) => Subject::Files(paths),
             Footprint::Command(command) => Subject::Command(command),
-            Footprint::Nothing | Footprint::Job => return Ok(None),
+            Footprint::Nothing => return Ok(None),
         };
         store
             .open(&own.bench.session, &own.call, &own.folders, subject, environment, &|| own.stop.is_cancelled())

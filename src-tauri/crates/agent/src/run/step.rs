@@ -74,14 +74,9 @@ impl Run {
                 Err(error) => error,
             };
             text_so_far.clear();
-            if error.code == ErrorCode::ContextOverflow && overflows < MOST_OVERFLOWS {
-                overflows += 1;
-                if !self.compact_after_overflow(overflows).await? {
-                    return Err(error);
-                }
-            } else if refuses_replay(&error) && self.journal.history.conversation.has_replay() {
-                self.journal.record(Entry::Epoch(self.engine.epoch.clone()))?;
-            } else {
+            overflows += 1;
+            let crowded = error.code == ErrorCode::ContextOverflow && overflows <= MOST_OVERFLOWS;
+            if !crowded || !self.compact_after_overflow(overflows).await? {
                 return Err(error);
             }
         }
@@ -122,14 +117,6 @@ impl Run {
         };
         model.reply(&request, &mut relay).await
     }
-}
-
-/// Signatures stop verifying when a key moves to another account or a gateway switches provider. Every later request
-/// would fail the same way, unless the reasoning is dropped.
-fn refuses_replay(error: &Error) -> bool {
-    let message = error.message.to_lowercase();
-    matches!(error.code, ErrorCode::ModelRefused | ErrorCode::ModelNotFound)
-        && ["signature", "encrypted", "thinking", "reasoning"].iter().any(|word| message.contains(word))
 }
 
 fn interrupted(text: String, started: Instant) -> Reply {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gate::{Confinement, Effect, Permit};
+use gate::{Command, Confinement, Effect, Permit};
 use process::Child;
 use protocol::{CallStatus, Detail, Exit, Preview};
 use serde::Deserialize;
@@ -52,11 +52,16 @@ impl Action for Job {
     /// Input to a job that is a shell or an interpreter is a command.
     fn effects(&self, bench: &Workbench) -> Vec<Effect> {
         let fed = bench.processes.job(self.id).filter(|_| self.action == Verb::Input);
-        Vec::from_iter(fed.map(|job| Effect::JobInput { confinement: job.confinement }))
+        let input = || Command::read(&self.text, None, process::shell_name(), &bench.root);
+        Vec::from_iter(fed.map(|job| Effect::JobInput { confinement: job.confinement, input: input() }))
     }
 
     fn footprint(&self) -> Footprint {
-        if self.action == Verb::Output { Footprint::Nothing } else { Footprint::Job }
+        match self.action {
+            Verb::Output => Footprint::Nothing,
+            Verb::Input => Footprint::Command(format!("job {}: {}", self.id, self.text.trim_end())),
+            Verb::Stop => Footprint::Command(format!("job {}: stop", self.id)),
+        }
     }
 
     fn preview<'a>(&'a self, _: &'a Context) -> Pending<'a, Preview> {

@@ -61,8 +61,6 @@ pub(crate) enum Footprint {
     Nothing,
     Files(Vec<PathBuf>),
     Command(String),
-    /// A job, which works on between calls where no checkpoint can follow it.
-    Job,
 }
 
 pub(crate) fn paths_of(effects: &[Effect]) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use gate::{Command, Confinement, Effect, Permit};
 use process::{Child, Launch};
 use protocol::{Access, CallStatus, Detail, Exit, Preview, Progress};
-use sandbox::Grant;
+use sandbox::{Grant, ProtectedPaths};
 use serde::Deserialize;
 use serde_json::json;
 use workspace::Refusal;
@@ -77,7 +77,13 @@ impl Action for Shell {
             };
             let launch = self.launch(context, grant.as_ref()).await?;
             if self.background {
+                let protected = grant.as_ref().map(|grant| bench.processes.sandbox.protected_paths(grant));
                 let child = launch.keep_input_open().spawn().map_err(not_started)?;
+                let (bench, job) = (bench.clone(), child.clone());
+                tokio::spawn(async move {
+                    job.wait().await;
+                    report_created(&bench, protected);
+                });
                 return Ok(job::adopt(context, self.command, permit.confinement(), child).await);
             }
             self.run(context, launch, grant.as_ref()).await
@@ -122,17 +128,22 @@ impl Shell {
         for line in ending.as_deref().into_iter().chain(advice) {
             text = with_ending(&text, line.trim_end_matches('.'));
         }
-        let new_protected = protected.map(|before| before.created()).unwrap_or_default();
-        if !new_protected.is_empty() {
-            let message =
-                format!("A command created {}, which other programs may run code from.", new_protected.join(", "));
-            context.bench.show(Progress::Warning { message });
-        }
+        let new_protected = report_created(&context.bench, protected);
         Ok(Output {
             status,
             ..Output::detailed(text, Detail::Command { exit, sandboxed: grant.is_some(), new_protected })
         })
     }
+}
+
+/// The protected paths that a command has made, of which the user is warned.
+fn report_created(bench: &Workbench, before: Option<ProtectedPaths>) -> Vec<String> {
+    let created = before.map(|before| before.created()).unwrap_or_default();
+    if !created.is_empty() {
+        let message = format!("A command created {}, which other programs may run code from.", created.join(", "));
+        bench.show(Progress::Warning { message });
+    }
+    created
 }
 
 fn saved_output(context: &Context) -> PathBuf {

@@ -1,6 +1,5 @@
 //! Which folders and files are covered against commands. Rules and git's index are read only when a case needs them.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use process::Environment;
@@ -14,9 +13,6 @@ use crate::home::Home;
 use crate::limits::{FILE_BYTES, IGNORED_FILE_BYTES};
 use crate::state::State;
 use crate::store::Store;
-
-/// A file that is being written in place of another has this and ten more letters as its name.
-pub(crate) const STAGED_PREFIX: &str = ".tiller-";
 
 /// Lasts for one pass over a tree.
 pub(super) struct Coverage<'a> {
@@ -97,9 +93,4 @@ impl<'a> Coverage<'a> {
     fn ignores(&mut self, path: &Path, is_folder: bool) -> bool {
         self.rules.get_or_insert_with(|| IgnoreRules::under(self.root)).ignores(path, is_folder)
     }
-}
-
-pub(super) fn is_staged(name: &OsStr) -> bool {
-    let rest = name.as_encoded_bytes().strip_prefix(STAGED_PREFIX.as_bytes());
-    rest.is_some_and(|rest| rest.len() == 10 && rest.iter().all(u8::is_ascii_alphanumeric))
 }

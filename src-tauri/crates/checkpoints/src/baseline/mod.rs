@@ -17,7 +17,6 @@ use std::thread;
 use std::time::Duration;
 
 use coverage::Coverage;
-pub(crate) use coverage::STAGED_PREFIX;
 use process::Environment;
 use scan::{Outcome, Scan};
 use survey::Survey;

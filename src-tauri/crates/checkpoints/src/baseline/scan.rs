@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::commands::Commands;
-use super::coverage::{Coverage, Reach, is_staged};
+use super::coverage::{Coverage, Reach};
 use super::{Watch, current};
 use crate::fault::{Result, go_on};
 use crate::git;
@@ -110,7 +110,7 @@ impl<'a> Scan<'a> {
     fn visit(&mut self, path: &Path, found: Option<Metadata>, mut entry: Entry, in_ignored: bool) -> Result<()> {
         go_on(self.coverage.stopped)?;
         let name = path.file_name().unwrap_or_default();
-        if is_staged(name) {
+        if workspace::is_staged(name) {
             return Ok(());
         }
         let tracker = &mut *self.coverage.tracker;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use process::Environment;
-use protocol::{FileDiff, HeadMove, RestorePreview, RestoredFile};
+use protocol::{Error, ErrorCode, FileDiff, HeadMove, RestorePreview, RestoredFile};
 use workspace::display;
 
 use super::{Restore, Steps};
@@ -112,6 +112,12 @@ impl Restore {
 
         let root = self.root.clone();
         let leave_out: HashSet<_> = leave_out.iter().map(|path| display(&root, &root.join(path))).collect();
+        let in_play: HashSet<_> = histories.keys().flat_map(|path| path.ancestors()).collect();
+        if let Some(stray) = leave_out.iter().find(|given| !in_play.contains(&*root.join(given))) {
+            // Passing over a mistyped name would restore the very file that the user meant to keep.
+            let message = format!("{} is none of the files of this rewind.", process::plain(stray));
+            return Err(Error::new(ErrorCode::InvalidInput, message, "Name it as the preview does.").into());
+        }
         let is_left_out = |path: &Path| path.ancestors().any(|above| leave_out.contains(&display(&root, above)));
         let wanted = histories.iter().filter(|(path, _)| leave_out.is_empty() || !is_left_out(path));
         self.steps = wanted.filter_map(|(path, it)| Some((path.clone(), it.step(look(path).0)?))).collect();

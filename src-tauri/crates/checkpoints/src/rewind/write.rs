@@ -6,8 +6,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use workspace::STAGED_PREFIX;
+
 use super::Steps;
-use crate::baseline::STAGED_PREFIX;
 use crate::state::{State, digest, is_reachable, look};
 use crate::store::{Change, Store};
 

@@ -44,8 +44,9 @@ fn a_command_keeps_its_changes_when_another_process_scans_meanwhile() {
         site.put("theirs", "1");
         assert_eq!(paths(bracket.close().unwrap()), ["theirs"]);
     });
-    assert_eq!(paths(made), ["early", "theirs"]);
-    assert!(site.refusal(false).contains("changed theirs."));
+    assert_eq!(paths(made), ["early"]);
+    site.rewind();
+    assert_eq!(["early", "theirs"].map(|name| site.get(name)), ["0", "1"]);
 }
 
 #[test]

@@ -22,7 +22,10 @@ fn row(mode: Mode, sandbox: bool, call: &dyn Fn(&Scene) -> Verdict) -> String {
 }
 
 fn job(scene: &Scene, confinement: Confinement) -> Verdict {
-    scene.judge("job", &[Effect::JobInput { confinement }])
+    scene.judge(
+        "job",
+        &[Effect::JobInput { confinement, input: tiller_gate::Command::read("y\n", None, "bash", ".".as_ref()) }],
+    )
 }
 
 fn confinement(verdict: Verdict) -> Confinement {

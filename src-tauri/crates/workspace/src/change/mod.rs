@@ -20,6 +20,7 @@ use plan::Plan;
 use protocol::{FileChange, FileDiff, Sighting};
 #[cfg(unix)]
 pub use replace::system::copy_attributes;
+pub use replace::{STAGED_PREFIX, is_staged};
 
 use crate::{
     Refusal, Seen, display,

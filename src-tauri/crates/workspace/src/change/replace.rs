@@ -63,8 +63,17 @@ fn staged(path: &Path, bytes: &[u8], original: Option<&File>) -> io::Result<Name
     Ok(copy)
 }
 
+/// A file that is being written in place of another has this and ten more letters as its name.
+pub const STAGED_PREFIX: &str = ".tiller-";
+const STAGED_LETTERS: usize = 10;
+
+pub fn is_staged(name: &std::ffi::OsStr) -> bool {
+    let rest = name.as_encoded_bytes().strip_prefix(STAGED_PREFIX.as_bytes());
+    rest.is_some_and(|rest| rest.len() == STAGED_LETTERS && rest.iter().all(u8::is_ascii_alphanumeric))
+}
+
 fn beside<T>(path: &Path, make: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
-    Builder::new().prefix(".tiller-").rand_bytes(10).make_in(path.parent().unwrap_or(path), make)
+    Builder::new().prefix(STAGED_PREFIX).rand_bytes(STAGED_LETTERS).make_in(path.parent().unwrap_or(path), make)
 }
 
 #[cfg(unix)]
