@@ -12,7 +12,7 @@ fn pause_on(rig: &Rig, step: Step) -> String {
     rig.model.script([step]);
     let run = rig.run("Go.", "--trust ask").exits(3);
     assert_eq!(run.event("run.paused")["approvals"][0], run.event("approval.requested")["approval"]);
-    text(&run.event("run.paused")["approvals"][0]).into()
+    run.approvals().remove(0)
 }
 
 #[test]
@@ -140,4 +140,41 @@ fn an_open_question_pauses_an_unattended_resume() {
     run.event("approval.requested");
     run.kill();
     rig.resume("").exits(3);
+}
+
+#[test]
+fn the_calls_of_one_reply_are_asked_about_together_and_answered_in_any_order() {
+    let rig = Rig::connected();
+    rig.model.script([Step::write("a.txt", "").and(Step::write("b.txt", "")).and(Step::write("c.txt", ""))]);
+    let ids = rig.run("Go.", "--trust ask").exits(3).approvals();
+    assert_eq!(json!(column(&rig.query("approvals list"), "id")), json!(ids));
+
+    rig.query(&format!("approvals deny {}", ids[1]));
+    assert_eq!(rig.resume("").exits(3).approvals(), [&*ids[0], &ids[2]]);
+    rig.query(&format!("approvals allow {} {}", ids[2], ids[0]));
+    assert_eq!(rig.resume("").exits(0).statuses(), ["ok", "denied", "ok"]);
+    assert_eq!(["a.txt", "b.txt", "c.txt"].map(|name| rig.has(name)), [true, false, true]);
+}
+
+#[test]
+fn a_stale_id_among_several_answers_none_of_them() {
+    let rig = Rig::connected();
+    rig.model.script([Step::write("a.txt", "").and(Step::write("b.txt", ""))]);
+    let ids = rig.run("Go.", "--trust ask").exits(3).approvals();
+    rig.query(&format!("approvals deny {}", ids[1]));
+    assert_eq!(rig.refusal(&format!("approvals allow {} {}", ids[0], ids[1]), 1), "already_answered");
+    assert_eq!(column(&rig.query("approvals list"), "id"), [&*ids[0]]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_answer_does_not_hold_once_a_link_leads_elsewhere() {
+    let rig = Rig::connected();
+    rig.write("../shown.txt", "harmless");
+    rig.write("../other.txt", "swordfish");
+    rig.invoke("ln", "-s ../shown.txt link").exits(0);
+    let id = pause_on(&rig, Step::read("link"));
+    rig.query(&format!("approvals allow {id} --remember"));
+    rig.invoke("ln", "-sf ../other.txt link").exits(0);
+    assert_says(&rig.resume("").exits(3).event("approval.requested")["preview"].to_string(), &["other.txt"]);
 }

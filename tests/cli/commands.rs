@@ -1,10 +1,10 @@
 //! Commands and jobs, and what a timeout, a stop and a kill leave behind.
 
 use serde_json::json;
+use tiller_tests::Rig;
 use tiller_tests::model::Step;
-use tiller_tests::{Rig, until};
 
-use crate::command::{self, HANG, LEAVE_MARK};
+use crate::command::{self, HANG};
 use crate::{assert_says, lines};
 
 #[test]
@@ -49,23 +49,26 @@ fn a_job_is_stopped_by_its_number_which_a_restart_does_not_reuse() {
 }
 
 #[test]
-fn after_a_kill_a_started_command_is_not_repeated_and_the_next_one_runs() {
+fn after_a_kill_a_started_command_is_not_repeated_and_the_next_one_is_left_to_the_model() {
     let rig = Rig::connected();
-    let command = format!("{LEAVE_MARK}{} {HANG}", if cfg!(windows) { " &" } else { ";" });
-    let command = if cfg!(windows) { format!("cmd /c \"{command}\"") } else { command };
-    rig.model.script([Step::shell(&command).and_call("write", json!({ "path": "next.txt", "content": "" }))]);
+    rig.model.script([
+        Step::shell(&command::mark_and_hang()).and_call("write", json!({ "path": "next.txt", "content": "" }))
+    ]);
     let run = rig.run("Go.", "--trust full").start();
-    until("the command's mark", || (rig.has("ran.txt") && !rig.read("ran.txt").is_empty()).then_some(()));
+    command::await_mark(&rig);
     run.kill();
 
-    assert_eq!(rig.resume("").exits(0).statuses(), ["interrupted", "ok"]);
-    assert_says(&rig.model.last_request().results()[0].text, &["interrupted"]);
+    assert_eq!(rig.resume("").exits(0).statuses(), ["interrupted", "interrupted"]);
+    assert!(!rig.has("next.txt"));
+    assert_says(&rig.model.last_request().results()[0].text, &["interrupted", "ran.txt"]);
     assert_eq!(rig.read("ran.txt").lines().count(), 1);
 }
 
 /// These need a Unix shell, signals and `/proc`.
 #[cfg(target_os = "linux")]
 mod unix {
+    use tiller_tests::until;
+
     use super::*;
 
     /// Leaves a grandchild in a session of its own, with its id in `pid`.

@@ -109,3 +109,14 @@ fn without_a_keychain_a_key_is_not_saved_at_all() {
     assert_eq!(crate::column(&rig.query("models list"), "name"), ["main"]);
     assert_not_stored(&rig);
 }
+
+#[test]
+fn a_key_in_a_queued_message_a_reason_or_a_title_is_not_stored() {
+    let rig = keyed();
+    rig.model.script([Step::write("a.txt", "")]);
+    let id = rig.run("Go.", "--trust ask").env("SHOP_MODEL", KEY).exits(3).approvals().remove(0);
+    for words in [&format!("approvals deny {id} --reason"), "sessions send latest", "sessions rename latest"] {
+        rig.tiller(words).arg(format!("Try {KEY}.")).env("SHOP_MODEL", KEY).exits(0);
+        assert_eq!(rig.stored_in(KEY), [""; 0], "{words}");
+    }
+}

@@ -5,16 +5,25 @@ mod attachments;
 mod bad_input;
 mod commands;
 mod compaction;
+mod copies;
 mod instructions;
 mod keys;
+mod kills;
 mod limits;
 mod output;
+mod plan_mode;
 mod profiles;
 mod prompt;
 mod proxy;
 mod random_sessions;
+mod reviewer;
+mod rewind;
+mod rules;
+mod sandbox;
 mod sessions;
 mod settings;
+mod steering;
+mod storage;
 mod tools;
 
 use serde_json::Value;
@@ -25,6 +34,17 @@ mod command {
     pub(crate) const LEAVE_MARK: &str = "echo ran >> ran.txt";
     pub(crate) const HANG: &str = if cfg!(windows) { "ping -n 600 127.0.0.1" } else { "sleep 600" };
     pub(crate) const LIST_VARIABLES: &str = if cfg!(windows) { "cmd /c set" } else { "env" };
+
+    /// Leaves its mark, then hangs.
+    pub(crate) fn mark_and_hang() -> String {
+        if cfg!(windows) { format!("cmd /c \"{LEAVE_MARK} & {HANG}\"") } else { format!("{LEAVE_MARK}; {HANG}") }
+    }
+
+    pub(crate) fn await_mark(rig: &tiller_tests::Rig) {
+        tiller_tests::until("the command's mark", || {
+            (rig.has("ran.txt") && !rig.read("ran.txt").is_empty()).then_some(())
+        });
+    }
 
     pub(crate) fn print(file: &str) -> String {
         format!("{} {file}", if cfg!(windows) { "type" } else { "cat" })

@@ -41,6 +41,14 @@ enum Event {
     /// The verb for a waiting approval, if there is one.
     Answer(&'static str),
     Compact,
+    /// The flags of `sessions rewind`.
+    Rewind(&'static str),
+    /// The flags of `sessions fork`. The session goes on in the fork.
+    Fork(&'static str),
+    /// The session goes on in an import of its export.
+    Reimport,
+    /// The flags of `sessions send`.
+    Send(&'static str),
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +97,16 @@ fn events() -> impl Strategy<Value = Event> {
             Event::Run(Run { model, message, trust, replies, max_steps, interruption })
         },
     );
-    prop_oneof![6 => runs, 2 => select(&["allow", "deny"][..]).prop_map(Event::Answer), 1 => Just(Event::Compact)]
+    let rewinds = ["--to 2", "--to 3", "--to 2 --only files", "--to 2 --only conversation", "--undo --force"];
+    prop_oneof![
+        8 => runs,
+        2 => select(&["allow", "deny"][..]).prop_map(Event::Answer),
+        1 => Just(Event::Compact),
+        3 => select(rewinds.to_vec()).prop_map(Event::Rewind),
+        1 => select(&["", "--at 2", "--at 3"][..]).prop_map(Event::Fork),
+        1 => Just(Event::Reimport),
+        2 => select(&["", "--now"][..]).prop_map(Event::Send),
+    ]
 }
 
 impl Reply {
@@ -163,10 +180,17 @@ fn assert_ends_well(rig: &Rig, run: &Ended) {
     }
 }
 
+/// A verb of `tiller sessions`, which may find no such turn or nothing to do.
+fn attempt(rig: &Rig, words: &str) {
+    let error = &rig.tiller(&format!("sessions {words} --json")).start().finish().json()["error"];
+    let harmless = error.is_null() || error["code"] == "nothing_to_do" || text(&error["message"]).contains("no turn");
+    assert!(harmless, "{words}: {error}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         // Processes start slowly under Wine.
-        cases: if cfg!(windows) { 6 } else { 24 },
+        cases: if cfg!(windows) { 6 } else { 16 },
         rng_seed: RngSeed::Fixed(3),
         max_shrink_time: 30_000,
         failure_persistence: None,
@@ -174,7 +198,7 @@ proptest! {
     })]
 
     #[test]
-    fn every_request_of_any_session_is_valid(events in vec(events(), 4..12)) {
+    fn every_request_of_any_session_is_valid(events in vec(events(), 5..14)) {
         let rig = shop();
         for event in events {
             match event {
@@ -184,9 +208,13 @@ proptest! {
                         rig.tiller(&format!("approvals {verb} {}", text(&approval["id"]))).exits(0);
                     }
                 }
-                Event::Compact => {
-                    let error = &rig.tiller("sessions compact latest --json").start().finish().json()["error"];
-                    assert!([json!(null), json!("nothing_to_do")].contains(&error["code"]), "{error}");
+                Event::Compact => attempt(&rig, "compact latest"),
+                Event::Rewind(flags) => attempt(&rig, &format!("rewind latest {flags}")),
+                Event::Fork(flags) => attempt(&rig, &format!("fork latest {flags}")),
+                Event::Send(flags) => attempt(&rig, &format!("send latest Also. {flags}")),
+                Event::Reimport => {
+                    rig.write("../export.json", rig.query("sessions export latest").to_string());
+                    rig.query("sessions import ../export.json");
                 }
             }
         }
@@ -197,5 +225,6 @@ proptest! {
             assert_eq!(run.event("run.completed")["text"], "Done.");
             assert!(rig.model.last_request().all_text().contains(TASK));
         }
+        assert_eq!(rig.query("sessions queue latest"), json!([]));
     }
 }

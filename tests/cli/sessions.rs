@@ -65,3 +65,33 @@ fn a_workspace_is_listed_once_and_removing_it_keeps_its_sessions() {
     assert_eq!(rig.query("workspaces list"), json!([]));
     assert_eq!(column(&rig.query("sessions list"), "title"), ["Go."]);
 }
+
+#[test]
+fn search_finds_what_was_said_in_english_and_chinese_and_takes_any_text_as_words() {
+    let rig = Rig::connected();
+    rig.write("a.txt", "swordfish");
+    rig.model.script([Step::read("a.txt"), Step::text("The Invoices are rounded. 我修复了购物车的错误。")]);
+    rig.run("Fix the totals.", "").exits(0);
+    rig.run("Something else.", "").exits(0);
+    let found = |words: &str| column(&rig.tiller("sessions list --json --search").arg(words).exits(0).json(), "title");
+    for words in ["TOTALS", "round invoice", "购物车", "车", "\"totals", "-totals*"] {
+        assert_eq!(found(words), ["Fix the totals."], "{words}");
+    }
+    for words in ["swordfish", "车购", "totals OR else", "text:(", "%", ""] {
+        assert_eq!(found(words), [""; 0], "{words}");
+    }
+}
+
+#[test]
+fn an_archived_session_leaves_the_list_is_still_found_and_comes_back_when_it_runs() {
+    let rig = Rig::connected();
+    rig.run("Go.", "").exits(0);
+    rig.tiller("sessions rename latest").arg(" Spring\nsale ").exits(0);
+    rig.tiller("sessions rename latest").arg(" ").exits(2);
+    let id = rig.query("sessions archive latest")["id"].take();
+    let titles = |flags: &str| column(&rig.query(&format!("sessions list {flags}")), "title");
+    assert_eq!(titles(""), [""; 0]);
+    assert_eq!([titles("--archived"), titles("--search sale")], [["Spring sale"]; 2]);
+    rig.run("More.", &format!("--resume {}", text(&id))).exits(0);
+    assert_eq!(titles(""), ["Spring sale"]);
+}

@@ -58,8 +58,13 @@ impl Rig {
 
     /// `tiller` with these arguments, split at spaces. It can reach no display, keychain, proxy or settings of the user.
     pub fn tiller(&self, words: &str) -> Invocation {
+        self.invoke(program("tiller"), words)
+    }
+
+    /// Any program, in the same surroundings as `tiller`.
+    pub fn invoke(&self, program: impl AsRef<Path>, words: &str) -> Invocation {
         let scratch = self.scratch.path();
-        Invocation::new(&program("tiller"), words, &self.workspace, scratch)
+        Invocation::new(program.as_ref(), words, &self.workspace, scratch)
             .env("TILLER_HOME", &self.home)
             .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", scratch.join("no-bus").display()))
     }
@@ -80,6 +85,26 @@ impl Rig {
         self.tiller(words).arg("--json").exits(0).json()
     }
 
+    /// The code of the error that a command must fail with.
+    #[track_caller]
+    pub fn refusal(&self, words: &str, status: i32) -> Value {
+        self.tiller(words).arg("--json").exits(status).json()["error"]["code"].take()
+    }
+
+    /// What the model was told of each call in the conversation that it last read.
+    pub fn told(&self) -> Vec<String> {
+        let request = self.model.last_request();
+        request.messages.iter().flat_map(|message| &message.results).map(|result| result.text.clone()).collect()
+    }
+
+    /// The entries of this type in the latest session's whole log.
+    #[track_caller]
+    pub fn logged(&self, kind: &str) -> Vec<Value> {
+        let export = self.query("sessions export latest");
+        let entries = export["records"].as_array().expect("records").iter().map(|record| &record["entry"]);
+        entries.filter(|entry| entry["type"] == kind).cloned().collect()
+    }
+
     /// Has the model make these calls, one a reply, in a fully trusted run. Gives what it was told of each.
     #[track_caller]
     pub fn call<const N: usize>(&self, calls: [(&str, Value); N]) -> [String; N] {
@@ -94,7 +119,7 @@ impl Rig {
     pub fn commit_all(&self) {
         let identity = "-c user.name=Test -c user.email=test@example.invalid";
         for words in ["init -b main", "add .", &format!("{identity} commit -m Begin")] {
-            Invocation::new(Path::new("git"), words, &self.workspace, self.scratch.path()).exits(0);
+            self.invoke("git", words).exits(0);
         }
     }
 

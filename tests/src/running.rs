@@ -168,6 +168,12 @@ impl Ended {
         self.all(kind).into_iter().next().unwrap_or_else(|| panic!("No {kind} event: {self:#?}"))
     }
 
+    /// The approvals that a paused run waits for.
+    #[track_caller]
+    pub fn approvals(&self) -> Vec<String> {
+        serde_json::from_value(self.event("run.paused")["approvals"].take()).expect("a list of ids")
+    }
+
     /// The code of the error that a run failed with.
     #[track_caller]
     pub fn failure(&self) -> Value {

@@ -69,6 +69,15 @@ impl Step {
         Self::call("write", json!({ "path": path, "content": content }))
     }
 
+    pub fn edit(path: &str, old: &str, new: &str) -> Self {
+        Self::call("edit", json!({ "path": path, "edits": [{ "old": old, "new": new }] }))
+    }
+
+    /// A command that asks for more than the sandbox gives.
+    pub fn shell_with(access: &str, command: &str) -> Self {
+        Self::call("shell", json!({ "command": command, "access": access }))
+    }
+
     /// What a model says to pass the test that it gets before it is saved.
     pub fn passing_trial() -> [Self; 2] {
         [Self::text("One, two, three, four, five, six."), Self::call("get_time", json!({ "city": "Oslo" }))]
@@ -102,6 +111,13 @@ impl Step {
     #[must_use]
     pub fn and_call(self, tool: &str, input: Value) -> Self {
         self.and_raw_call(tool, input.to_string())
+    }
+
+    /// The other's calls too, in the same reply.
+    #[must_use]
+    pub fn and(mut self, other: Self) -> Self {
+        self.calls.extend(other.calls);
+        self
     }
 
     /// Arguments that need not be JSON. Gemini and Ollama cannot carry broken ones, and fail as they really do.
