@@ -64,6 +64,7 @@ fn exit_status(error: &Error) -> ExitCode {
         InvalidInput
             | InvalidConfig
             | InvalidAttachment
+            | InvalidImport
             | InvalidRule
             | NoReviewer
             | NoModel

@@ -50,6 +50,15 @@ pub(crate) fn call_line(out: &mut Styled, call: &Call, result: &CallResult) {
     out.line(FAINT, outcome(call, result).map_or(String::new(), |outcome| format!("  {outcome}")));
 }
 
+/// A run warns of these as they happen, so only a later reader needs them.
+pub(crate) fn new_protected_paths(out: &mut Styled, result: &CallResult) {
+    if let Some(Detail::Command { new_protected, .. }) = &result.detail {
+        for path in new_protected {
+            out.line(ATTENTION, format!("    It created {path}, which other programs may run code from."));
+        }
+    }
+}
+
 fn call_body(out: &mut Styled, call: &Call, result: &CallResult) {
     match &result.detail {
         Some(Detail::Changes { files }) => files.iter().for_each(|file| diff(out, file, DIFF_LINES)),

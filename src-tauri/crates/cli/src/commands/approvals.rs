@@ -1,6 +1,6 @@
 //! `tiller approvals`.
 
-use protocol::{Answer, AnswerApproval, Error, ErrorCode, Nothing, Result};
+use protocol::{Answer, AnswerApproval, Approval, Error, ErrorCode, Nothing, Result};
 
 use super::Invocation;
 use crate::print::{self, FAINT, Styled};
@@ -40,16 +40,26 @@ pub(crate) async fn execute(cli: &Invocation, verb: Verb) -> Result<()> {
         Verb::Deny { id, reason } => (id, Answer::Deny { reason: reason.unwrap_or_default() }, None),
         Verb::Reply { id, text } => (vec![id], Answer::Reply { text }, None),
     };
-    let mut answered = Vec::new();
+    let waiting = cli.host.list_approvals(Nothing {}).await?;
+    let mut requests: Vec<AnswerApproval> = Vec::new();
     for id in ids {
-        let always = match &always {
-            Some(rules) if rules.is_empty() => Some(suggested_rules(cli, &id).await?),
-            given => given.clone(),
+        let approval = waiting.iter().find(|approval| approval.id == id);
+        let always = match (&always, approval) {
+            (Some(rules), Some(approval)) if rules.is_empty() => Some(suggested_rules(approval)?),
+            (given, _) => given.clone(),
         };
-        answered.push(cli.host.answer_approval(AnswerApproval { approval: id, answer: answer.clone(), always }).await?);
+        // One that no longer waits goes first, so that its refusal comes before anything is answered.
+        let place = if approval.is_some() { requests.len() } else { 0 };
+        if requests.iter().all(|request| request.approval != id) {
+            requests.insert(place, AnswerApproval { approval: id, answer: answer.clone(), always });
+        }
     }
-    let sentence =
-        format!("Recorded. If the run has paused, go on with `tiller run --resume {}`.", answered[0].session);
+    let (mut answered, mut sentence) = (Vec::new(), String::new());
+    for request in requests {
+        sentence.extend(request.always.iter().flatten().map(|rule| format!("Saved the rule {rule}.\n")));
+        answered.push(cli.host.answer_approval(request).await?);
+    }
+    sentence += &format!("Recorded. If the run has paused, go on with `tiller run --resume {}`.", answered[0].session);
     match &answered[..] {
         [only] => cli.confirm(only, sentence),
         several => cli.confirm(&several, sentence),
@@ -57,15 +67,12 @@ pub(crate) async fn execute(cli: &Invocation, verb: Verb) -> Result<()> {
     Ok(())
 }
 
-/// Empty for an approval that does not wait, which answering then explains.
-async fn suggested_rules(cli: &Invocation, id: &str) -> Result<Vec<String>> {
-    match cli.host.list_approvals(Nothing {}).await?.into_iter().find(|approval| approval.id == id) {
-        Some(approval) if approval.suggested_rules.is_empty() => {
-            let hint = "Allow it once, or give a rule of your own with --always=RULE.";
-            Err(Error::new(ErrorCode::InvalidRule, format!("No narrow rule would cover approval {id}."), hint))
-        }
-        approval => Ok(approval.map(|approval| approval.suggested_rules).unwrap_or_default()),
+fn suggested_rules(Approval { id, suggested_rules, .. }: &Approval) -> Result<Vec<String>> {
+    if suggested_rules.is_empty() {
+        let hint = "Allow it once, or give a rule of your own with --always=RULE.";
+        return Err(Error::new(ErrorCode::InvalidRule, format!("No narrow rule would cover approval {id}."), hint));
     }
+    Ok(suggested_rules.clone())
 }
 
 async fn list(cli: &Invocation) -> Result<()> {

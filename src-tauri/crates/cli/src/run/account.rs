@@ -1,7 +1,5 @@
 //! What a run has done so far, gathered from its records.
 
-use std::collections::HashMap;
-
 use protocol::{Call, Entry, NoteKind, Record};
 
 #[derive(Default)]
@@ -9,11 +7,15 @@ pub(super) struct Account {
     /// The model's last words, joined across replies that were cut short.
     pub answer: String,
     continuing: bool,
-    /// Those that have no result yet.
-    pub calls: HashMap<String, Call>,
+    /// Those that have no result yet, in the order in which they run.
+    pub calls: Vec<Call>,
 }
 
 impl Account {
+    pub(super) fn call(&self, id: &str) -> Option<&Call> {
+        self.calls.iter().find(|call| call.id == id)
+    }
+
     pub(super) fn fold(&mut self, record: &Record) {
         match &record.entry {
             Entry::User(_) => (self.answer, self.continuing) = (String::new(), false),
@@ -23,9 +25,9 @@ impl Account {
                     self.answer.clear();
                 }
                 self.answer += &reply.text();
-                self.calls.extend(reply.calls().map(|call| (call.id.clone(), call.clone())));
+                self.calls = reply.calls().cloned().collect();
             }
-            Entry::CallFinished(result) => drop(self.calls.remove(&result.call)),
+            Entry::CallFinished(result) => self.calls.retain(|call| call.id != result.call),
             _ => {}
         }
     }

@@ -20,6 +20,10 @@ pub(super) trait Audience {
     /// No run began. The error has gone to standard error.
     fn refused(&mut self, error: &Error);
     fn started(&mut self, session: &Session, resumed: bool);
+    /// The run is another process's, and under way.
+    fn joined(&mut self, session: &Session) {
+        self.started(session, true);
+    }
     fn progress(&mut self, progress: &Progress);
     fn call_started(&mut self, call: &Call);
     fn call_finished(&mut self, call: &Call, result: &CallResult);
@@ -93,7 +97,7 @@ impl<'a> Follower<'a> {
                         break summary;
                     }
                 }
-                Some(answer) = async { Some(self.questions.as_mut()?.answer(self.approvals.first()?).await) } => {
+                Some(answer) = async { Some(self.questions.as_mut()?.answer(due(&self.approvals, &self.account)?).await) } => {
                     self.send(answer).await;
                 }
             }
@@ -111,9 +115,8 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// A person is shown one question at a time.
     fn put_question(&mut self) {
-        if let (Some(questions), Some(approval)) = (&mut self.questions, self.approvals.first())
+        if let (Some(questions), Some(approval)) = (&mut self.questions, due(&self.approvals, &self.account))
             && !questions.has_put(approval)
         {
             self.audience.asked(approval);
@@ -176,31 +179,35 @@ impl<'a> Follower<'a> {
         self.stats.fold(record, &self.account);
         match &record.entry {
             Entry::CallStarted { call } => {
-                self.account.calls.get(call).into_iter().for_each(|call| self.audience.call_started(call))
+                self.account.call(call).into_iter().for_each(|call| self.audience.call_started(call))
             }
             Entry::CallFinished(result) => {
-                self.account
-                    .calls
-                    .get(&result.call)
-                    .into_iter()
-                    .for_each(|call| self.audience.call_finished(call, result));
+                self.account.call(&result.call).into_iter().for_each(|call| self.audience.call_finished(call, result));
             }
             Entry::ApprovalRequested(approval) => self.note_question(approval),
-            Entry::ApprovalAnswered { approval, .. } => self.approvals.retain(|open| open.id != *approval),
+            Entry::ApprovalAnswered { approval, .. } => {
+                self.approvals.retain(|open| open.id != *approval);
+                self.questions.iter_mut().for_each(|questions| questions.close(approval));
+            }
             entry => self.audience.logged(entry),
         }
         self.account.fold(record);
     }
 
-    /// Without an answer, because input has ended, the run stops and the question stays.
+    /// Without an answer, because input has ended, the question stays, and a run of this process's own stops.
     async fn send(&mut self, answer: Option<AnswerApproval>) {
         let Some(answer) = answer else {
             self.questions = None;
-            return self.stop().await;
+            return if self.owns { self.stop().await } else { print::aside(print::PLAIN, "") };
         };
         if let Err(error) = self.host.answer_approval(answer).await {
             print::error(&error, false);
             self.questions.iter_mut().for_each(Questions::forget);
         }
     }
+}
+
+/// A person is asked only about the call whose turn it is, so that no other call's output runs through the question.
+fn due<'a>(approvals: &'a [Approval], account: &Account) -> Option<&'a Approval> {
+    approvals.iter().find(|approval| account.calls.first().is_none_or(|next| next.id == approval.call))
 }

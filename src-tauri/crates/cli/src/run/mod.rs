@@ -140,11 +140,12 @@ pub(crate) async fn watch(cli: &Invocation, session: SessionRef) -> Result<ExitC
     cli.host.watch().await?;
     let SessionView { session, approvals, .. } = cli.host.view_session(session).await?;
     if !session.status.is_live() {
-        let message = format!("Session {} is {}, so there is nothing to follow.", session.id, session.status);
+        let message =
+            format!("Session {} is not running ({}), so there is nothing to follow.", session.id, session.status);
         return Err(Error::new(ErrorCode::NothingToDo, message, "`tiller sessions show` shows how it ended."));
     }
     let mut audience = audience(if cli.json { Format::Jsonl } else { Format::Text });
-    audience.started(&session, true);
+    audience.joined(&session);
     let mut follower = Follower::new(&cli.host, session.id, audience.as_mut(), cli.can_ask());
     approvals.iter().for_each(|approval| follower.note_question(approval));
     let ending = follower.follow(events, None).await;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use protocol::{Answer, AnswerApproval, Approval, Preview};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::print::{self, ATTENTION, Styled};
+use crate::print::{self, ATTENTION, FAINT, Styled};
 
 /// A line that comes sooner was typed before the question could be read, and must not answer it.
 const READING_TIME: Duration = Duration::from_millis(300);
@@ -16,6 +16,7 @@ pub(super) struct Questions {
     lines: Option<UnboundedReceiver<(Instant, String)>>,
     /// The approval that was put last, and when.
     asked: Option<(String, Instant)>,
+    is_answered: bool,
 }
 
 impl Questions {
@@ -25,7 +26,15 @@ impl Questions {
 
     pub(super) fn put(&mut self, approval: &Approval) {
         self.asked = Some((approval.id.clone(), Instant::now()));
+        self.is_answered = false;
         prompt(approval);
+    }
+
+    /// Ends the prompt's line, if the answer did not come from it.
+    pub(super) fn close(&self, approval: &str) {
+        if !self.is_answered && self.asked.as_ref().is_some_and(|(id, _)| id == approval) {
+            print::aside(FAINT, "(settled elsewhere)");
+        }
     }
 
     /// So that the question is put again.
@@ -44,6 +53,7 @@ impl Questions {
             }
             match understand(line.trim(), approval) {
                 Some((answer, always)) => {
+                    self.is_answered = true;
                     return Some(AnswerApproval { approval: approval.id.clone(), answer, always });
                 }
                 None => {
@@ -64,15 +74,16 @@ fn read_lines() -> UnboundedReceiver<(Instant, String)> {
 }
 
 fn prompt(approval: &Approval) {
-    let always = match &approval.suggested_rules[..] {
-        [] => String::new(),
-        rules => format!("always [RULE] (by default {}), ", rules.join(" and ")),
-    };
-    let words = match approval.preview {
-        Preview::Question { .. } => "  Your answer, or an option's number: ".into(),
-        _ => format!("  Allow it? y (once), s (whenever this session repeats it), {always}n [reason]: "),
-    };
-    Styled::default().add(ATTENTION, words).to_stderr();
+    let mut out = Styled::default();
+    if matches!(approval.preview, Preview::Question { .. }) {
+        return out.add(ATTENTION, "  Your answer, or an option's number: ").to_stderr();
+    }
+    out.line(FAINT, "  y: once   s: whenever this session repeats it   n [reason]: deny");
+    if !approval.suggested_rules.is_empty() {
+        let rules = approval.suggested_rules.join(", ");
+        out.line(FAINT, format!("  always [RULE]: from now on, by your rule or by {rules}"));
+    }
+    out.add(ATTENTION, "  Allow it? ").to_stderr();
 }
 
 /// The answer, and any rules to save with it.

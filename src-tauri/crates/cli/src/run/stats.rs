@@ -71,7 +71,7 @@ impl Stats {
             Entry::ApprovalAnswered { .. } => self.phases.waiting_ms += since(&mut self.phase_began),
             Entry::CallFinished(result) => {
                 self.phases.tools_ms += since(&mut self.phase_began);
-                if let Some(call) = account.calls.get(&result.call) {
+                if let Some(call) = account.call(&result.call) {
                     let tool = self.tools.entry(call.tool.clone()).or_default();
                     tool.calls += 1;
                     tool.duration_ms += result.duration_ms;

@@ -8,13 +8,17 @@ use protocol::{
 };
 
 use super::follow::{Audience, Ending};
-use crate::print::{self, ATTENTION, FAINT, PLAIN, Styled};
+use crate::print::{self, ATTENTION, BOLD, FAINT, PLAIN, Styled};
 use crate::timeline;
 
 pub(super) struct Text {
     /// Both streams show on one screen, so words appear as they come and the answer is not printed twice.
     streams: bool,
     has_streamed: bool,
+    /// What has been shown of the reply that is coming.
+    streamed: String,
+    /// The next entry, if it is a message, comes from the queue.
+    unqueued: bool,
     mid_line: bool,
     thinking: bool,
     /// The last reply's words, while they may yet be the answer.
@@ -33,6 +37,8 @@ impl Default for Text {
         Self {
             streams,
             has_streamed: false,
+            streamed: String::new(),
+            unqueued: false,
             mid_line: false,
             thinking: false,
             unshown: String::new(),
@@ -58,6 +64,14 @@ impl Text {
         self.show(|out| {
             out.line(style, text);
         });
+    }
+
+    fn stream(&mut self, text: &str) {
+        if self.streams && !text.is_empty() {
+            Styled::default().add(PLAIN, text).to_stderr();
+            (self.has_streamed, self.mid_line) = (true, !text.ends_with('\n'));
+            self.streamed += text;
+        }
     }
 
     fn show_unshown(&mut self) {
@@ -93,17 +107,19 @@ impl Audience for Text {
         );
     }
 
+    fn joined(&mut self, session: &Session) {
+        self.say(FAINT, format!("Following \"{}\". Ctrl+C leaves, and the run goes on.", session.title));
+    }
+
     fn progress(&mut self, progress: &Progress) {
         match progress {
-            Progress::Text { text } if self.streams && !text.is_empty() => {
-                Styled::default().add(PLAIN, text).to_stderr();
-                (self.has_streamed, self.mid_line) = (true, !text.ends_with('\n'));
-            }
+            Progress::Text { text } => self.stream(text),
             Progress::Thinking { .. } if self.streams && !std::mem::replace(&mut self.thinking, true) => {
                 self.say(FAINT, "· Thinking…")
             }
             Progress::Output { text, .. } if std::io::stderr().is_terminal() => self.show_output(text),
             Progress::Retrying(retry) => {
+                self.streamed.clear();
                 let now = jiff::Timestamp::now().as_millisecond() as u64;
                 let wait = print::duration(retry.at.saturating_sub(now));
                 let reason = retry.reason.trim_end_matches('.');
@@ -144,6 +160,9 @@ impl Audience for Text {
     fn logged(&mut self, entry: &Entry) {
         match entry {
             Entry::Reply(reply) => {
+                // A follower gets the words at intervals, so it has yet to see the last of them.
+                self.stream(reply.text().strip_prefix(&self.streamed).unwrap_or_default());
+                self.streamed.clear();
                 self.thinking = false;
                 self.show(|_| {});
                 self.unshown = if self.streams { String::new() } else { reply.text().trim().into() };
@@ -154,6 +173,10 @@ impl Audience for Text {
             // What seemed to be the answer was not the last word.
             Entry::User(_) | Entry::Note(Note { kind: NoteKind::Verify, .. }) => self.show_unshown(),
             _ => {}
+        }
+        let from_queue = std::mem::replace(&mut self.unqueued, matches!(entry, Entry::Unqueued { .. }));
+        if let (Entry::User(message), true) = (entry, from_queue) {
+            self.say(BOLD, format!("> {}", message.text.trim()));
         }
         let mut remark = Styled::default();
         timeline::remark(&mut remark, entry);

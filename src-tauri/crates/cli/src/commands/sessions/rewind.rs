@@ -1,6 +1,8 @@
 //! `tiller sessions rewind`.
 
-use protocol::{FileChange, MessageRef, RestoredFile, Result, RewindPreview, RewindScope, RewindSession};
+use protocol::{
+    Error, ErrorCode, FileChange, MessageRef, RestoredFile, Result, RewindPreview, RewindScope, RewindSession,
+};
 
 use crate::arguments::word;
 use crate::commands::Invocation;
@@ -23,7 +25,7 @@ pub(crate) struct Flags {
     /// Only show what would happen
     #[arg(long)]
     dry_run: bool,
-    /// Despite conflicts, a moved HEAD or expired checkpoints; this too can be undone
+    /// Despite conflicts, a moved HEAD, expired checkpoints or turns since the rewind to undo; this too can be undone
     #[arg(long)]
     force: bool,
 }
@@ -38,8 +40,16 @@ pub(super) async fn execute(cli: &Invocation, flags: Flags) -> Result<()> {
     };
     let shows_first = flags.dry_run || cli.can_ask();
     if shows_first {
-        show(cli, &cli.host.preview_rewind(request.clone()).await?);
-        if flags.dry_run || !cli.agrees("Go on?") {
+        let preview = cli.host.preview_rewind(request.clone()).await?;
+        show(cli, &preview);
+        if flags.dry_run {
+            return Ok(());
+        }
+        if !flags.force && preview.restore.files.iter().any(|file| file.conflict) {
+            let hint = "Keep a file with --leave-out PATH, or overwrite it with --force, which --undo takes back.";
+            return Err(Error::new(ErrorCode::RewindRefused, "There is a conflict, so nothing was rewound.", hint));
+        }
+        if !cli.agrees("Go on?") {
             return Ok(());
         }
     }
@@ -56,13 +66,19 @@ fn show(cli: &Invocation, preview: &RewindPreview) {
         return print::json(preview);
     }
     let (mut out, restore) = (Styled::default(), &preview.restore);
+    let point = match &preview.message {
+        Some(message) => format!("\"{}\"", super::show::preview(&message.text, 1)),
+        None => "the last rewind".into(),
+    };
+    out.line(PLAIN, format!("Back to just before {point}."));
     if preview.turns > 0 {
-        out.line(PLAIN, format!("Leaving the conversation: {}.", print::count(preview.turns.into(), "turn")));
+        out.line(PLAIN, format!("The conversation loses {}.", print::count(preview.turns.into(), "turn")));
     }
     let mut files: Vec<&RestoredFile> = restore.files.iter().collect();
     files.sort_by_key(|file| &file.commands);
     for group in files.chunk_by(|a, b| a.commands == b.commands) {
         match &group[0].commands[..] {
+            [] if preview.message.is_none() => out.line(FAINT, "Changed by that rewind, or by edits since:"),
             [] => out.line(FAINT, "Changed by edits:"),
             commands => out.line(FAINT, format!("Changed while this ran: {}", commands.join("; "))),
         };

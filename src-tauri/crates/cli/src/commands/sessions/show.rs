@@ -72,7 +72,8 @@ fn conversation(out: &mut Styled, records: &[Record]) {
                 out.line(PLAIN, preview(&reply.text(), PREVIEW_LINES));
             }
             Entry::CallFinished(result) => {
-                calls.get(&result.call).into_iter().for_each(|call| timeline::call(out, call, result))
+                calls.get(&result.call).into_iter().for_each(|call| timeline::call(out, call, result));
+                timeline::new_protected_paths(out, result);
             }
             Entry::RunEnded(RunSummary { error: Some(error), .. }) => {
                 out.line(BAD, error.to_string());
@@ -82,7 +83,7 @@ fn conversation(out: &mut Styled, records: &[Record]) {
     }
 }
 
-fn preview(text: &str, most_lines: usize) -> String {
+pub(super) fn preview(text: &str, most_lines: usize) -> String {
     let mut lines = text.trim().lines();
     let shown: Vec<&str> = lines.by_ref().take(most_lines).collect();
     shown.join("\n") + if lines.next().is_some() { " …" } else { "" }
