@@ -75,3 +75,22 @@ async fn a_fork_goes_its_own_way_from_before_a_message() {
     window.shows(".row-text", "Three guilders.").await;
     window.lacks_text(".row", "Hemp.").await;
 }
+
+#[tokio::test]
+async fn the_side_columns_are_drawers_in_a_narrow_window_and_come_back_when_it_widens() {
+    let (desk, _model) = connected([Step::text("It sells rope.")]).await;
+    desk.tiller(&["run", "--workspace", "shop", "What is sold?"]).await;
+    let window = Window::open(&desk, &[]).await;
+    window.shows(".row-text", "It sells rope.").await;
+    window.resize(900).await;
+    window.lacks(".sidebar, .inspector").await;
+    window.resize(1440).await;
+    window.shows(".sidebar", "What is sold?").await;
+    window.shows(".inspector", "Context").await;
+
+    window.resize(900).await;
+    window.click(".sidebar-toggle").await;
+    window.click(".sidebar .new-session").await;
+    window.shows(".welcome", "shop").await;
+    window.lacks(".sidebar").await;
+}

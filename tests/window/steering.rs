@@ -107,7 +107,7 @@ async fn queued_messages_are_edited_deleted_and_sent_now_or_when_the_model_is_do
     window.click_in(".queued", "Never mind", ".delete").await;
     window.lacks_text(".queued", "Never mind").await;
     window.click_in(".queued", "Tar too", ".send-now").await;
-    window.shows(".queued[data-now=true]", "Tar too").await;
+    window.shows(".queued[data-now=true]:first-child", "Tar too").await;
     window.picture("queue").await;
 
     desk.write("shop/go", "");

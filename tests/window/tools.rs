@@ -91,3 +91,16 @@ async fn a_patch_shows_the_diff_of_each_file() {
     window.shows(".call[data-tool=apply_patch] .diff-line.added", "sum(prices, 0)").await;
     window.shows(".call[data-tool=apply_patch] .diff-line.added", "OPEN = True").await;
 }
+
+#[tokio::test]
+async fn opening_a_row_keeps_it_in_sight_and_offers_the_way_back_to_the_end() {
+    let answer = Step::text("A paragraph.\n\n".repeat(40)).and_call("shell", json!({ "command": "seq 100" }));
+    let (desk, _model) = connected([answer]).await;
+    desk.tiller(&["run", "--workspace", "shop", "Count"]).await;
+    let window = Window::open(&desk, &[]).await;
+    window.shows(".row-text", "Done.").await;
+    window.click(".call button").await;
+    window.shows(".call .fold-body", "100").await;
+    window.click(".jump-to-latest").await;
+    window.lacks(".jump-to-latest").await;
+}

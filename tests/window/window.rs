@@ -95,6 +95,10 @@ impl<'a> Window<'a> {
         self.click(&format!("[data-tab={tab}]")).await;
     }
 
+    pub(crate) async fn resize(&self, width: u32) {
+        self.client.set_window_size(width, 900).await.unwrap();
+    }
+
     /// Types into whatever has the focus.
     pub(crate) async fn press(&self, keys: &str) {
         self.client.active_element().await.unwrap().send_keys(keys).await.unwrap();
@@ -138,7 +142,7 @@ impl<'a> Window<'a> {
         for (width, theme, language) in [(900, "dark", "zh-CN"), (1440, "light", "en")] {
             self.desk.tiller(&["config", "set", "theme", theme]).await;
             self.desk.tiller(&["config", "set", "language", language]).await;
-            self.client.set_window_size(width, 900).await.unwrap();
+            self.resize(width).await;
             self.evaluate("dispatchEvent(new Event('focus'))").await;
             self.shows(&format!("[data-theme={theme}][lang={language}]"), "").await;
             tokio::time::sleep(Duration::from_millis(700)).await;

@@ -2,6 +2,7 @@
 import { create } from "zustand";
 import type { Session } from "../generated/protocol";
 import type { RewindTarget } from "../rewind/actions";
+import { showNotice } from "./notice";
 
 export type OpenDialog =
   | { type: "search"; archived: boolean }
@@ -11,6 +12,8 @@ export type OpenDialog =
 export const useDialog = create<{ dialog: OpenDialog | null }>(() => ({ dialog: null }));
 
 export function showDialog(dialog: OpenDialog) {
+  // An earlier notice would lie over the dialog, and its Undo would seem to belong there.
+  showNotice(null);
   useDialog.setState({ dialog });
 }
 

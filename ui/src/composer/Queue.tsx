@@ -30,9 +30,10 @@ export const Queue = memo(function Queue({ session: { id, queue } }: { session: 
     }
   }, [id, queue, t]);
   if (queue.length === 0) return null;
+  const inDeliveryOrder = queue.toSorted((a, b) => Number(b.now) - Number(a.now));
   return (
     <ul className="queue" aria-label={t("queue.label")}>
-      {queue.map((queued) => (
+      {inDeliveryOrder.map((queued) => (
         <li key={queued.id} className="queued" data-now={queued.now}>
           <QueueRow session={id} queued={queued} />
         </li>

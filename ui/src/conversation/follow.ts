@@ -28,7 +28,18 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       else if (box.scrollHeight <= box.clientHeight) setFollowing(true);
       remember();
     };
-    const resizes = new ResizeObserver(settle);
+    // Opening a row must not scroll its first lines away. The list takes its new height some frames after the click.
+    let rowToggled = false;
+    const onClick = ({ target }: Event) => {
+      if (!(target instanceof Element && target.closest("[aria-expanded]"))) return;
+      follows.current = false;
+      rowToggled = true;
+    };
+    const resizes = new ResizeObserver(() => {
+      if (rowToggled) setFollowing(atEnd());
+      rowToggled = false;
+      settle();
+    });
     resizes.observe(box);
     resizes.observe(box.firstElementChild);
 
@@ -44,12 +55,6 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
       if (box.scrollTop < last.top && byReader && awayFromEnd) setFollowing(false);
       else if (atEnd()) setFollowing(true);
       settle();
-    };
-    // Opening a row must not scroll its first lines away.
-    const onClick = ({ target }: Event) => {
-      if (!(target instanceof Element && target.closest("[aria-expanded]"))) return;
-      follows.current = false;
-      requestAnimationFrame(() => requestAnimationFrame(() => setFollowing(atEnd())));
     };
     for (const gesture of GESTURES) box.addEventListener(gesture, noteGesture, options);
     box.addEventListener("scroll", onScroll, options);
