@@ -60,7 +60,10 @@ fn processes_that_start_together_each_record_their_own_writes() {
                     let open = |id: &str, subject| checkpoints.open(&name, id, root, subject, env, &|| false).unwrap();
                     let path = [root[0].join(&name)];
                     let tool = open(&name, Subject::Files(&path));
-                    fs::write(&path[0], &name).unwrap();
+                    // As the file tools do it, so that no scan meets half a file.
+                    let staged = root[0].join(format!("{}{:0>10}", workspace::STAGED_PREFIX, name.replace('-', "")));
+                    fs::write(&staged, &name).unwrap();
+                    fs::rename(staged, &path[0]).unwrap();
                     assert_eq!(paths(tool.close().unwrap()), [&*name]);
                     assert_eq!(open(&new_id(), Subject::Command("ls")).close().unwrap(), None);
                 }
