@@ -4,6 +4,7 @@ use protocol::{Protocol, Words};
 use serde_json::json;
 use tiller_tests::Rig;
 use tiller_tests::model::ScriptedModel;
+use tiller_tests::model::Step;
 
 use crate::{PICTURE, assert_says};
 
@@ -49,4 +50,12 @@ fn a_model_without_vision_is_sent_no_image() {
     rig.write("dot.gif", PICTURE);
     rig.run("Look.", "--attach dot.gif").exits(0);
     assert!(rig.model.last_request().images().is_empty());
+}
+
+#[test]
+fn a_server_that_refuses_an_image_is_asked_again_without_it() {
+    let rig = Rig::connected();
+    rig.write("dot.gif", PICTURE);
+    rig.model.script([Step::error(400, "image_url is only supported by certain models.")]);
+    assert_says(&rig.run("Look.", "--attach dot.gif").exits(0).event("warning").to_string(), &["turn vision off"]);
 }

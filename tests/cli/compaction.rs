@@ -123,3 +123,21 @@ fn a_failed_compaction_leaves_the_epoch_alone() {
     rig.resume("More.").exits(0);
     assert!(rig.model.last_request().extends(&before));
 }
+
+#[test]
+fn a_model_that_will_not_summarise_does_not_strand_the_session() {
+    let rig = with_window(Protocol::Anthropic, 8_000, 8_000);
+    rig.model.answer_purpose("compaction", Step::error(400, "Blocked by the content filter."));
+    rig.model.script(musings(12));
+    assert_says(&rig.run(TASK, "").exits(0).event("warning").to_string(), &["content filter"]);
+    assert_says(&rig.model.last_request().all_text(), &[TASK]);
+}
+
+#[test]
+fn a_long_task_is_kept_whole_while_there_is_room() {
+    let rig = with_window(Protocol::Anthropic, 24_000, 24_000);
+    rig.model.script(musings(30));
+    let task = format!("{}{TASK}\n{}", lines("before", 150), lines("after", 150));
+    assert!(!rig.run(&task, "").exits(0).all("context.compacted").is_empty());
+    assert_says(&rig.model.last_request().all_text(), &[NOTES, TASK]);
+}

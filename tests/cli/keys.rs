@@ -120,3 +120,12 @@ fn a_key_in_a_queued_message_a_reason_or_a_title_is_not_stored() {
         assert_eq!(rig.stored_in(KEY), [""; 0], "{words}");
     }
 }
+
+#[test]
+fn a_key_that_the_model_writes_out_is_not_printed() {
+    let rig = keyed();
+    rig.model.script([Step::text(format!("It is {KEY}.")).in_chunks([usize::MAX])]);
+    let printed = rig.run("Go.", "").env("SHOP_MODEL", KEY).exits(0).stdout
+        + &rig.tiller("sessions show latest").env("SHOP_MODEL", KEY).exits(0).stdout;
+    assert!(printed.contains("It is [key hidden].") && !printed.contains(KEY), "{printed}");
+}

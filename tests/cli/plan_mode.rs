@@ -42,3 +42,11 @@ fn a_call_that_was_allowed_in_build_does_not_run_while_planning() {
     rig.query(&format!("approvals allow {}", rig.run("Go.", "--trust ask").exits(3).approvals()[0]));
     assert_eq!(rig.resume("--plan").exits(0).statuses(), ["denied"]);
 }
+
+#[test]
+fn a_script_gets_its_plan_even_if_a_call_would_have_asked() {
+    let rig = Rig::connected();
+    rig.model.script([Step::read("../outside.txt"), Step::text("The plan.")]);
+    let ended = rig.run("Plan it.", "--plan").exits(0);
+    assert_eq!((ended.statuses(), &ended.event("run.completed")["text"]), (vec!["denied".into()], &"The plan.".into()));
+}

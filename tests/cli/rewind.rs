@@ -170,3 +170,16 @@ fn a_rewind_that_is_killed_half_way_is_finished_by_the_next_look_or_run() {
         assert_eq!((count(), rig.read("many/7")), (FILES, "7\n".into()));
     }
 }
+
+#[test]
+fn an_undo_takes_later_turns_back_only_by_force() {
+    let rig = Rig::connected();
+    rig.model.script([Step::write("first.txt", "1"), Step::text("Done."), Step::write("later.txt", "2")]);
+    rig.run("First.", "").exits(0);
+    rig.query("sessions rewind latest --to 1");
+    rig.run("Later.", "--resume latest").exits(0);
+    assert_eq!(rig.refusal("sessions rewind latest --undo", 1), "rewind_refused");
+    assert_eq!((rig.has("first.txt"), rig.has("later.txt")), (false, true));
+    rig.query("sessions rewind latest --undo --force");
+    assert_eq!((rig.has("first.txt"), rig.has("later.txt")), (true, false));
+}

@@ -140,3 +140,14 @@ fn adding_a_folder_that_holds_tillers_home_does_not_open_the_home() {
     let calls = [Step::read("../home/config.toml"), Step::write("../home/new.txt", "")];
     assert_eq!(statuses(&rig, "--add-dir ..", calls), ["denied", "denied"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_deny_rule_holds_for_what_is_typed_into_a_job() {
+    let rig = Rig::connected();
+    rig.write("keep.txt", "x");
+    let shell = Step::call("shell", json!({"command": "sh", "background": true}));
+    rig.model.script([shell, Step::call("job", json!({"id": 1, "action": "input", "text": "rm keep.txt\n"}))]);
+    assert_eq!(rig.run("Go.", "--trust full --deny shell(rm)").exits(0).statuses(), ["ok", "denied"]);
+    assert!(rig.has("keep.txt"));
+}

@@ -161,3 +161,39 @@ fn after_a_kill_the_session_shows_what_the_cut_off_call_had_changed_and_can_take
     rig.query("sessions rewind latest --to 1");
     assert!(rig.has("mine.txt") && !rig.has("ran.txt"));
 }
+
+#[test]
+fn calls_that_were_planned_after_an_interrupted_one_do_not_run() {
+    let rig = Rig::connected();
+    rig.model.script([Step::shell(&command::mark_and_hang()).and(Step::write("later.txt", "x"))]);
+    let run = rig.run("Go.", "--trust full").start();
+    command::await_mark(&rig);
+    run.kill();
+    assert_eq!(rig.resume("").exits(0).statuses(), ["interrupted", "interrupted"]);
+    assert!(!rig.has("later.txt"));
+}
+
+#[test]
+fn a_message_to_a_paused_session_withdraws_its_question_at_once() {
+    let rig = Rig::connected();
+    rig.model.script([Step::write("a.txt", "x")]);
+    let asked = rig.run("Go.", "--trust ask").exits(3).approvals();
+    send(&rig, "Forget-it.");
+    assert_eq!(rig.refusal(&format!("approvals allow {}", asked[0]), 1), "already_answered");
+    assert_eq!(rig.resume("").exits(0).statuses(), ["denied"]);
+    assert_eq!((heard(&rig).pop().unwrap().as_str(), rig.has("a.txt")), ("Forget-it.", false));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_whose_reader_has_stalled_can_still_be_stopped() {
+    let rig = Rig::connected();
+    rig.model.script([Step::text("word ".repeat(60_000)).and(Step::shell(&command::mark_and_hang()))]);
+    // A pipe that the run itself holds open for reading, so that nothing ever drains it.
+    let script = "mkfifo ../pipe; exec \"$0\" run Go. --trust full --output-format jsonl 1<>../pipe";
+    let mut stalled = rig.invoke("sh", "-c").arg(script).arg(tiller_tests::program("tiller")).start();
+    command::await_mark(&rig);
+    assert_eq!(rig.query("sessions stop latest")["status"], "stopped");
+    stalled.signal("TERM");
+    stalled.exits(130);
+}

@@ -160,3 +160,12 @@ fn no_result_exceeds_its_share_of_the_window() {
         }
     }
 }
+
+#[test]
+fn a_read_in_the_same_reply_does_not_count_as_having_seen_the_file() {
+    let rig = Rig::connected();
+    rig.write("notes.txt", "precious");
+    rig.model.script([Step::read("notes.txt").and(Step::write("notes.txt", "blind"))]);
+    assert_eq!(rig.run("Go.", "").exits(0).statuses(), ["ok", "error"]);
+    assert_eq!(rig.read("notes.txt"), "precious");
+}

@@ -25,8 +25,9 @@ fn main() -> ExitCode {
         Err(status) => return status,
     };
     let json = arguments.json;
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().expect("the system gives a runtime");
+    // Runs work on a thread of their own, so that a reader who stalls this one's output holds nothing else up.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime = runtime.expect("the system gives a runtime");
     let outcome = runtime.block_on(dispatch(arguments));
     // A search that was stopped, or a keychain that never answered, must not hold up the exit.
     runtime.shutdown_background();

@@ -11,7 +11,6 @@ use tokio::sync::mpsc::UnboundedReceiver;
 
 use super::account::Account;
 use super::questions::Questions;
-use super::signals::Signals;
 use super::stats::Stats;
 use crate::print;
 
@@ -74,24 +73,21 @@ impl<'a> Follower<'a> {
         }
     }
 
-    /// With `signals`, the run is this process's own: a signal, or a reader that has gone, stops it.
-    pub(super) async fn follow(
-        mut self,
-        mut events: UnboundedReceiver<Envelope>,
-        mut signals: Option<Signals>,
-    ) -> Option<Ending> {
-        self.owns = signals.is_some();
+    /// A reader that has gone stops a run that is this process's own, and only ends the following of another's.
+    pub(super) async fn follow(mut self, mut events: UnboundedReceiver<Envelope>, owns: bool) -> Option<Ending> {
+        self.owns = owns;
         let summary = loop {
             if events.is_empty() {
                 if !self.audience.flush() {
-                    signals.as_ref()?;
-                    self.stop().await;
+                    if !owns {
+                        return None;
+                    }
+                    stop(self.host, &self.session).await;
                 }
                 self.put_question();
             }
             tokio::select! {
                 biased;
-                Some(()) = async { signals.as_mut()?.next().await } => self.stop().await,
                 Some(envelope) = events.recv() => {
                     if let Some(summary) = self.take(envelope.event).await {
                         break summary;
@@ -121,16 +117,6 @@ impl<'a> Follower<'a> {
         {
             self.audience.asked(approval);
             questions.put(approval);
-        }
-    }
-
-    async fn stop(&self) {
-        if std::io::stderr().is_terminal() {
-            // Ends the line that holds the prompt or "^C".
-            print::aside(print::PLAIN, "");
-        }
-        if let Err(error) = self.host.stop_session(SessionRef { session: self.session.clone() }).await {
-            print::error(&error, false);
         }
     }
 
@@ -198,7 +184,7 @@ impl<'a> Follower<'a> {
     async fn send(&mut self, answer: Option<AnswerApproval>) {
         let Some(answer) = answer else {
             self.questions = None;
-            return if self.owns { self.stop().await } else { print::aside(print::PLAIN, "") };
+            return if self.owns { stop(self.host, &self.session).await } else { print::aside(print::PLAIN, "") };
         };
         if let Err(error) = self.host.answer_approval(answer).await {
             print::error(&error, false);
@@ -210,4 +196,14 @@ impl<'a> Follower<'a> {
 /// A person is asked only about the call whose turn it is, so that no other call's output runs through the question.
 fn due<'a>(approvals: &'a [Approval], account: &Account) -> Option<&'a Approval> {
     approvals.iter().find(|approval| account.calls.first().is_none_or(|next| next.id == approval.call))
+}
+
+pub(super) async fn stop(host: &Host, session: &str) {
+    if std::io::stderr().is_terminal() {
+        // Ends the line that holds the prompt or "^C".
+        print::aside(print::PLAIN, "");
+    }
+    if let Err(error) = host.stop_session(SessionRef { session: session.into() }).await {
+        print::error(&error, false);
+    }
 }

@@ -10,7 +10,9 @@ mod stats;
 mod text;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
+use host::Host;
 use protocol::{
     AddAttachment, Effort, EffortChoice, Error, ErrorCode, OnApproval, Outcome, Result, RunSession, RunTarget,
 };
@@ -24,6 +26,7 @@ use crate::{EXIT_FAILED, exit_status, print};
 
 const EXIT_PAUSED: u8 = 3;
 const EXIT_STOPPED: u8 = 130;
+const PRINTING_TIME: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, 3 paused for you, 130 stopped.")]
@@ -58,7 +61,7 @@ pub(crate) struct Flags {
     /// Deny matching calls at every trust level, such as 'edit(vendor/**)'; may be repeated
     #[arg(long, value_name = "RULE")]
     deny: Vec<String>,
-    /// What to do with a call that needs approval [default: wait in a terminal, else pause]
+    /// What to do with a call that needs approval [default: wait in a terminal; else pause, or deny under --plan]
     #[arg(long, value_parser = word::<OnApproval>())]
     on_approval: Option<OnApproval>,
     /// Fail after this many replies of the model [default: the `max_steps` setting]
@@ -106,7 +109,9 @@ pub(crate) async fn run(cli: &Invocation, flags: Flags) -> Result<ExitCode> {
 
     let mut signals = Signals::listen();
     let events = cli.host.subscribe();
-    let on_approval = flags.on_approval.unwrap_or(if attended { OnApproval::Wait } else { OnApproval::Pause });
+    // A plan can be made without what was denied, and a script that asks for one expects it.
+    let unattended = if flags.plan { OnApproval::Deny } else { OnApproval::Pause };
+    let on_approval = flags.on_approval.unwrap_or(if attended { OnApproval::Wait } else { unattended });
     let started = tokio::select! {
         started = async { start(cli, &flags, prompt.clone()?, on_approval).await } => started,
         _ = signals.next() => {
@@ -128,10 +133,20 @@ pub(crate) async fn run(cli: &Invocation, flags: Flags) -> Result<ExitCode> {
         }
     };
 
+    tokio::spawn(stop_on_signal(signals, cli.host.clone(), session.id.clone()));
     audience.started(&session, flags.resume.is_some());
     let asks = attended && on_approval == OnApproval::Wait;
-    let ending = Follower::new(&cli.host, session.id, audience.as_mut(), asks).follow(events, Some(signals)).await;
+    let ending = Follower::new(&cli.host, session.id, audience.as_mut(), asks).follow(events, true).await;
     Ok(conclude(audience.as_mut(), ending, flags.stats))
+}
+
+/// The run's ending then ends the program, unless nobody reads what that prints.
+async fn stop_on_signal(mut signals: Signals, host: Host, session: String) {
+    signals.next().await;
+    follow::stop(&host, &session).await;
+    tokio::time::sleep(PRINTING_TIME).await;
+    host.shut_down().await;
+    std::process::exit(EXIT_STOPPED.into());
 }
 
 /// `tiller sessions follow`: the same view of a run that another process has. Leaving it does not stop the run.
@@ -148,7 +163,7 @@ pub(crate) async fn watch(cli: &Invocation, session: SessionRef) -> Result<ExitC
     audience.joined(&session);
     let mut follower = Follower::new(&cli.host, session.id, audience.as_mut(), cli.can_ask());
     approvals.iter().for_each(|approval| follower.note_question(approval));
-    let ending = follower.follow(events, None).await;
+    let ending = follower.follow(events, false).await;
     Ok(conclude(audience.as_mut(), ending, false))
 }
 
