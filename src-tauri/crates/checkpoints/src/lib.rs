@@ -24,7 +24,7 @@ pub use bracket::{Bracket, Subject};
 use home::Home;
 use process::Environment;
 use protocol::{Checkpoint, Result};
-pub use rewind::{Restore, Restored};
+pub use rewind::{Originals, Replacement, Restore, Restored, version_at};
 
 /// Says whether the user has stopped the run.
 type Stopped<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -77,6 +77,17 @@ impl Checkpoints {
     /// `leave_out` holds paths as the preview shows them; a folder stands for all that is in it.
     pub fn plan(&self, root: &Path, ids: &[String], leave_out: &[String], env: &Environment) -> Result<Restore> {
         Ok(Restore::plan(&self.0, root, ids, leave_out, env)?)
+    }
+
+    /// Works out how to put other content at these paths. Touches nothing.
+    pub fn plan_replacing(&self, root: &Path, files: Vec<Replacement>, env: &Environment) -> Result<Restore> {
+        Ok(Restore::replacing(&self.0, root, files, env)?)
+    }
+
+    /// What was there before these checkpoints, given oldest first, at the paths that they changed or those among `only`.
+    /// `limits` are the most files, and the largest one to load.
+    pub fn originals(&self, ids: &[String], only: Option<&[PathBuf]>, limits: (usize, u64)) -> Result<Originals> {
+        Ok(rewind::originals(&self.0, ids, only, limits)?)
     }
 
     /// The sessions with a restore that was begun and not finished.

@@ -102,12 +102,16 @@ pub(crate) fn content(path: &Path, metadata: &Metadata, limit: u64) -> Option<Ve
 
 /// What is at a path that a file tool or a rewind names. Nothing is at one that leads through a link.
 pub(crate) fn look(path: &Path) -> (State, Vec<u8>) {
+    look_within(path, NAMED_FILE_BYTES)
+}
+
+pub(crate) fn look_within(path: &Path, limit: u64) -> (State, Vec<u8>) {
     match path.symlink_metadata() {
         Err(error) if is_missing(&error) => Default::default(),
         Err(_) => (State::Unkept { stamp: 0 }, Vec::new()),
         Ok(_) if !is_reachable(path) || !system::is_spelled_so(path) => Default::default(),
         Ok(metadata) if path.iter().any(is_git) => (State::Unkept { stamp: stamp(&metadata) }, Vec::new()),
-        Ok(metadata) => read(path, &metadata, NAMED_FILE_BYTES),
+        Ok(metadata) => read(path, &metadata, limit),
     }
 }
 

@@ -45,7 +45,7 @@ impl Restored {
 }
 
 pub(super) fn apply(restore: Restore, session: &str, id: &str, note: &str) -> Result<Restored> {
-    let Restore { home, root, head, steps, .. } = restore;
+    let Restore { home, root, head, steps, contents, .. } = restore;
     let store = home.store()?;
     store.begin(NEVER_STOPPED)?;
     if store.unfinished_rewinds()?.iter().any(|record| record.session == session) {
@@ -59,6 +59,9 @@ pub(super) fn apply(restore: Restore, session: &str, id: &str, note: &str) -> Re
             return Err(refused(&format!("{} has just changed.", shown(&root, path)), "Try again."));
         }
         store.keep(&state, &bytes)?;
+        if let Some(bytes) = contents.get(path) {
+            store.keep(&step.after, bytes)?;
+        }
         store.set_change(record.number, path, Some(&Change::new(state, step.after.clone())))?;
     }
     File::create(home.marker(MARKER, session))?.sync_all()?;

@@ -2,6 +2,7 @@
 
 mod journal;
 mod plan;
+mod versions;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,8 @@ use std::sync::Arc;
 pub use journal::Restored;
 pub(crate) use journal::{clear_marker, recover, unfinished};
 use protocol::{Error, ErrorCode, RestorePreview};
+pub(crate) use versions::originals;
+pub use versions::{Originals, Replacement, version_at};
 
 use crate::fault::Fault;
 use crate::home::Home;
@@ -29,11 +32,19 @@ pub struct Restore {
     /// Paths that not even force can restore, since that would destroy something of which no copy is kept.
     blocked: BTreeSet<PathBuf>,
     preview: RestorePreview,
+    /// What is to be written that the store does not hold yet.
+    contents: BTreeMap<PathBuf, Vec<u8>>,
 }
 
 impl Restore {
     pub fn preview(&self) -> RestorePreview {
         self.preview.clone()
+    }
+
+    /// Lets it be applied after a commit. A file that has changed since is still a conflict.
+    pub fn wherever_head_is(mut self) -> Self {
+        self.preview.head_moved = None;
+        self
     }
 
     /// Restores all of the files or none. This is itself a checkpoint under `id`, so planning that undoes it.

@@ -76,8 +76,8 @@ impl Restore {
         let root = baseline::real(root);
         let head = home.heads.of(&root, env, NEVER_STOPPED)?;
         let mut uncovered = BTreeSet::from_iter(baseline::uncovered(home, &root, env)?);
-        let (steps, blocked, preview) = Default::default();
-        let mut restore = Self { home: Arc::clone(home), root, head, steps, blocked, preview };
+        let (steps, blocked, preview, contents) = Default::default();
+        let mut restore = Self { home: Arc::clone(home), root, head, steps, blocked, preview, contents };
         if home.has_store() {
             uncovered.extend(restore.work_out(&*home.store()?, ids, leave_out)?);
         } else {
@@ -129,7 +129,7 @@ impl Restore {
     }
 
     /// Sees to it that only real folders lead to each path that is to exist.
-    fn make_way(&mut self) {
+    pub(super) fn make_way(&mut self) {
         let wanted: Vec<_> =
             self.steps.iter().filter(|(_, it)| it.after != State::Absent).map(|it| it.0.clone()).collect();
         let mut seen = HashSet::new();
@@ -158,7 +158,7 @@ impl Restore {
     }
 
     /// A folder goes only if all that is in it does.
-    fn spare_folders_in_use(&mut self) {
+    pub(super) fn spare_folders_in_use(&mut self) {
         let goes = |step: &Change| step.before.is_folder() && !step.after.is_folder();
         let folders: Vec<_> = self.steps.iter().filter(|(_, step)| goes(step)).map(|it| it.0.clone()).collect();
         for folder in folders.into_iter().rev() {

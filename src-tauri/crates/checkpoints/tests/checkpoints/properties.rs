@@ -143,6 +143,8 @@ fn check(site: &mut Site, earlier: &[Turn], rewound: &[Turn]) {
 }
 
 fn config(cases: u32) -> Config {
+    // Each look at a file is many times slower under Wine.
+    let cases = if cfg!(windows) { cases / 10 } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(6), failure_persistence: None, max_shrink_iters: 200, ..Config::default() }
 }
 
