@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod changes;
 mod coding_task;
 mod desk;
 mod failures;

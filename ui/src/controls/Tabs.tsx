@@ -4,12 +4,13 @@ import type { ReactNode } from "react";
 
 export const Tabs = Base.Root;
 
-export function TabList({ tabs }: { tabs: { value: string; label: string }[] }) {
+export function TabList({ tabs }: { tabs: { value: string; label: string; count?: number }[] }) {
   return (
     <Base.List className="tabs">
-      {tabs.map(({ value, label }) => (
+      {tabs.map(({ value, label, count }) => (
         <Base.Tab key={value} value={value} className="tab" data-tab={value}>
           {label}
+          {!!count && <small className="tab-count">{count}</small>}
         </Base.Tab>
       ))}
     </Base.List>

@@ -42,6 +42,13 @@ export type Methods = {
   "sessions.import": { params: ImportSession, reply: Session },
   "sessions.preview_rewind": { params: RewindSession, reply: RewindPreview },
   "sessions.rewind": { params: RewindSession, reply: RewindPreview },
+  "changes.list": { params: ListChanges, reply: ChangeList },
+  "changes.read": { params: ReadChanges, reply: Array<ChangeDetail> },
+  "changes.wait": { params: AwaitChanges, reply: number },
+  "changes.revert": { params: RevertChanges, reply: string },
+  "changes.undo": { params: UndoRevert, reply: null },
+  "changes.commit": { params: CommitChanges, reply: string },
+  "changes.open": { params: OpenInEditor, reply: null },
   "queue.add": { params: AddToQueue, reply: Session },
   "queue.change": { params: ChangeQueued, reply: Session },
   "approvals.list": { params: Nothing, reply: Array<Approval> },
@@ -113,6 +120,20 @@ export type Attachment = { name: string,
 media_type: string, blob: string, bytes: number, };
 
 /**
+ * Answers with the workspace's revision once that is not `seen`, or after some minutes.
+ * The workspace is watched only while someone waits.
+ */
+export type AwaitChanges = { 
+/**
+ * Any name for the client. Its earlier wait ends.
+ */
+viewer: string, 
+/**
+ * Null only ends the earlier wait.
+ */
+session: string | null, seen: number | null, };
+
+/**
  * `attachments.read` answers in base64.
  */
 export type BlobRef = { blob: string, };
@@ -144,7 +165,34 @@ text: string, image?: Attachment, detail?: Detail, duration_ms: number, };
 
 export type CallStatus = "ok" | "error" | "denied" | "interrupted";
 
+export type ChangeDetail = { file: ShownFile, hunks: Array<TitledHunk>, 
+/**
+ * `data:` addresses.
+ */
+old_image: string | null, new_image: string | null, };
+
+export type ChangeList = { files: Array<ChangeSummary>, 
+/**
+ * Files past the limits, and those whose names are not Unicode.
+ */
+omitted: number, 
+/**
+ * Checkpoints that are no longer stored, whose changes are missing.
+ */
+expired: number, };
+
 export type ChangeQueued = { session: string, id: string, change: QueueChange, };
+
+/**
+ * What the files on disk are compared with.
+ */
+export type ChangeScope = "turn" | "session" | "tree";
+
+export type ChangeSummary = { file: ShownFile, change: FileChange, content: ContentKind, added: number, removed: number, 
+/**
+ * How many lines each hunk has, with its context.
+ */
+hunks: Array<number>, old_bytes: number, new_bytes: number, mode_changed: boolean, };
 
 export type ChangedFile = { 
 /**
@@ -164,6 +212,11 @@ id: string,
  * The first 200.
  */
 files: Array<ChangedFile>, file_count: number, duration_ms: number, };
+
+/**
+ * Commits these files of the `tree` scope and nothing else. The reply says where HEAD is then.
+ */
+export type CommitChanges = { session: string, files: Array<ShownFile>, message: string, };
 
 /**
  * Summarises an idle session's history. It returns when that is done, and `sessions.stop` cancels it.
@@ -196,6 +249,8 @@ export type Concern = "read_outside" | "read_secret" | "write" | "write_outside"
  * Works during a run too, from its next step.
  */
 export type ConfigureSession = { session: string, setup: SetupChange, };
+
+export type ContentKind = "text" | "link" | "image" | "binary" | "large" | "unkept";
 
 export type ContextKind = "prompt" | "tools" | "instructions" | "history" | "tool_output";
 
@@ -263,7 +318,7 @@ model: string, context_window: number,
  */
 prefix: string, };
 
-export type ErrorCode = "invalid_input" | "invalid_config" | "no_model" | "unknown_model" | "unknown_session" | "unknown_approval" | "unknown_job" | "folder_missing" | "name_taken" | "key_missing" | "keychain_unavailable" | "key_refused" | "quota_exhausted" | "model_unreachable" | "model_unavailable" | "model_not_found" | "model_refused" | "model_unintelligible" | "model_test_failed" | "context_overflow" | "message_too_large" | "invalid_attachment" | "step_limit" | "cost_limit" | "repeated_failure" | "session_busy" | "nothing_to_do" | "already_answered" | "already_sent" | "invalid_rule" | "no_reviewer" | "reviewer_failed" | "sandbox_unavailable" | "rewind_refused" | "invalid_import" | "storage" | "store_too_new" | "no_display" | "desktop_missing" | "internal";
+export type ErrorCode = "invalid_input" | "invalid_config" | "no_model" | "unknown_model" | "unknown_session" | "unknown_approval" | "unknown_job" | "folder_missing" | "name_taken" | "key_missing" | "keychain_unavailable" | "key_refused" | "quota_exhausted" | "model_unreachable" | "model_unavailable" | "model_not_found" | "model_refused" | "model_unintelligible" | "model_test_failed" | "context_overflow" | "message_too_large" | "invalid_attachment" | "step_limit" | "cost_limit" | "repeated_failure" | "session_busy" | "nothing_to_do" | "already_answered" | "already_sent" | "invalid_rule" | "no_reviewer" | "reviewer_failed" | "sandbox_unavailable" | "rewind_refused" | "change_refused" | "no_repository" | "git_failed" | "no_editor" | "invalid_import" | "storage" | "store_too_new" | "no_display" | "desktop_missing" | "internal";
 
 /**
  * How a process ended.
@@ -359,6 +414,8 @@ export type KeyInput = "none" | { "secret": string } | { "env": string } | "keep
 export type KeySource = "none" | { "keychain": string } | { "env": string };
 
 export type Language = "system" | "en" | "zh-CN";
+
+export type ListChanges = { session: string, scope: ChangeScope, };
 
 export type ListModels = { 
 /**
@@ -480,6 +537,8 @@ export type OfferedModel = { id: string, context_window: number | null, max_outp
  */
 export type OnApproval = "wait" | "pause" | "deny";
 
+export type OpenInEditor = { session: string, path: string, line: number, };
+
 export type Outcome = "completed" | "failed" | "paused" | "stopped";
 
 /**
@@ -551,6 +610,11 @@ export type QueuedMessage = { id: string, message: UserMessage,
  */
 now: boolean, };
 
+/**
+ * The reply leaves out files that have changed since they were listed.
+ */
+export type ReadChanges = { session: string, scope: ChangeScope, files: Array<ShownFile>, };
+
 export type RenameSession = { session: string, title: string, };
 
 /**
@@ -591,6 +655,18 @@ export type Retry = {
  * The attempt that is about to be made, from 2.
  */
 attempt: number, max_attempts: number, at: number, reason: string, };
+
+/**
+ * Refused whole if a file has changed since it was shown, and while the session runs.
+ * The reply names the revert for `changes.undo`.
+ */
+export type RevertChanges = { session: string, scope: ChangeScope, files: Array<RevertedFile>, };
+
+export type RevertedFile = { file: ShownFile, 
+/**
+ * Counting from 0; null for all of the file, with its name and mode.
+ */
+hunks: Array<number> | null, };
 
 export type Review = { ruling: Ruling, reason: string, usage: Usage, cost: number | null, duration_ms: number, };
 
@@ -862,7 +938,11 @@ export type Settings = { default_model: string | null, default_trust: Trust, max
 /**
  * The cap on all checkpoints together.
  */
-checkpoint_megabytes: number, web_search: WebSearch | null, reviewer: Reviewer | null, };
+checkpoint_megabytes: number, 
+/**
+ * The name or path of the program that opens files; null looks for a well-known one.
+ */
+editor: string | null, web_search: WebSearch | null, reviewer: Reviewer | null, };
 
 /**
  * What a user chooses per session.
@@ -898,6 +978,19 @@ folders?: Array<string>,
  */
 rules?: Array<Rule>, };
 
+/**
+ * A changed file, as it was shown.
+ */
+export type ShownFile = { 
+/**
+ * Relative to the workspace, with `/`; absolute when outside it.
+ */
+path: string, moved_from: string | null, 
+/**
+ * Differs as soon as either side does.
+ */
+version: string, };
+
 export type StopReason = "end" | "length" | "interrupted";
 
 export type SyntaxError = { line: number, message: string, };
@@ -909,9 +1002,25 @@ export type Theme = "system" | "light" | "dark";
  */
 export type TillerError = { code: ErrorCode, message: string, hint: string, };
 
+export type TitledHunk = { 
+/**
+ * The nearest line above that starts a definition, or empty.
+ */
+title: string, 
+/**
+ * Line endings differ too, which the lines do not show.
+ */
+endings_differ: boolean, old_start: number, new_start: number, 
+/**
+ * Each starts with ` `, `-` or `+`, and has no line ending.
+ */
+lines: Array<string>, };
+
 export type ToolCalls = "native" | "json";
 
 export type Trust = "read_only" | "ask" | "workspace_auto" | "reviewed" | "full";
+
+export type UndoRevert = { session: string, revert: string, };
 
 /**
  * Token counts. `input` is the whole prompt, of which `cached` were read from a cache and `cache_write` put in one.

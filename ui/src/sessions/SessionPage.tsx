@@ -5,6 +5,7 @@ import { useTranslation } from "react-i18next";
 import { PageHeader } from "../app/PageHeader";
 import { showDrawer } from "../app/place";
 import { ApprovalDock } from "../approval/ApprovalDock";
+import { useListing } from "../changes/list";
 import { Composer } from "../composer/Composer";
 import { Queue } from "../composer/Queue";
 import { IconButton } from "../controls/Button";
@@ -20,9 +21,10 @@ import { SessionMenu } from "./SessionMenu";
 import "./sessions.css";
 
 const Timeline = onDemand(() => import("../conversation/Timeline"));
+const ChangesTab = onDemand(() => import("../changes/ChangesTab"));
 const ContextTab = onDemand(() => import("../context/ContextTab"));
 const TraceTab = onDemand(() => import("../trace/TraceTab"));
-const TABS = ["conversation", "trace", "context"] as const;
+const TABS = ["conversation", "changes", "trace", "context"] as const;
 
 export function SessionPage({ id }: { id: string }) {
   const { t } = useTranslation();
@@ -31,6 +33,12 @@ export function SessionPage({ id }: { id: string }) {
   const error = useOpenSession((open) => open.error);
   const listed = useWorkspaces((state) => state.sessions[id]);
   const session = view?.session ?? listed;
+  const listing = useListing(id, view?.records, tab === "changes");
+  const tabs = TABS.map((value) =>
+    value === "changes"
+      ? { value, label: t("changes.tab"), count: listing.list?.files.length }
+      : { value, label: t(`session.${value}`) },
+  );
   useEffect(() => {
     openSession(id);
     return () => openSession(null);
@@ -38,9 +46,13 @@ export function SessionPage({ id }: { id: string }) {
 
   return (
     <>
-      <Tabs value={tab} onValueChange={setTab} render={<main className="page session" data-status={session?.status} />}>
+      <Tabs
+        value={tab}
+        onValueChange={setTab}
+        render={<main className="page session" data-status={session?.status} data-showing={tab} />}
+      >
         <PageHeader title={session?.title || t("session.untitled")}>
-          <TabList tabs={TABS.map((value) => ({ value, label: t(`session.${value}`) }))} />
+          <TabList tabs={tabs} />
           {session && <SessionMenu session={session} />}
           <IconButton
             className="inspector-toggle"
@@ -54,6 +66,8 @@ export function SessionPage({ id }: { id: string }) {
             <div className="centered">{!error && <Loading />}</div>
           ) : tab === "conversation" ? (
             <Timeline view={view} />
+          ) : tab === "changes" ? (
+            <ChangesTab session={view.session} listing={listing} onSent={() => setTab("conversation")} />
           ) : tab === "trace" ? (
             <TraceTab session={id} conversation={view.records} />
           ) : (

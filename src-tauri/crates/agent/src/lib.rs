@@ -1,6 +1,7 @@
 //! The agent: the loop, the context that it shows a model, the tools, and going back. It knows nothing of settings files,
 //! keychains or clients; what it needs from them it asks of its [`Surroundings`].
 
+mod changes;
 mod context;
 mod history;
 mod journal;
@@ -13,6 +14,7 @@ mod secrets;
 mod tools;
 mod workbench;
 
+pub use changes::{commit_changes, list_changes, read_changes, revert_changes, undo_revert};
 pub use context::report::report_context;
 pub use processes::Processes;
 pub use recovery::recover;

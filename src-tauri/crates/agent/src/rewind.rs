@@ -143,7 +143,7 @@ impl Journal {
     }
 
     /// The files are in place, and their journal holds the rewind until the log does.
-    fn record_restored(&mut self, restored: Restored) -> Result<()> {
+    pub(crate) fn record_restored(&mut self, restored: Restored) -> Result<()> {
         let planned: Rewind = serde_json::from_str(&restored.note).map_err(crate::internal)?;
         let rewind = Rewind { files: restored.checkpoint.clone(), ..planned };
         let logged =

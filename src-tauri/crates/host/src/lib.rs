@@ -2,6 +2,7 @@
 //! only carry requests and events.
 
 mod attachments;
+mod changes;
 mod config;
 mod copies;
 mod display;
@@ -56,6 +57,7 @@ struct State {
     keys: keys::Keys,
     runs: runs::Runs,
     processes: processes::ProcessesBySession,
+    watches: changes::Watches,
     /// Previews take a session's lease, so a client's quick second one waits instead of being refused.
     rewinding: tokio::sync::Mutex<()>,
     // These are made on first use, so that a command which needs none is instant and cannot fail for them.
@@ -75,6 +77,7 @@ impl Host {
             keys: Default::default(),
             runs: Default::default(),
             processes: Default::default(),
+            watches: Default::default(),
             rewinding: Default::default(),
             store: Default::default(),
             checkpoints: Default::default(),

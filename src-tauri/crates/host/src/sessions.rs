@@ -95,6 +95,7 @@ impl Host {
         let (lease, bench) = (store.lease(&session.id)?, self.workbench(&session)?);
         self.0.processes.end(&session.id).await;
         self.unpublish(&session.id);
+        self.forget_review(&session.id)?;
         // The log goes last, so that a failure leaves a session that can be deleted again.
         blocking(move || {
             bench.checkpoints.forget(&bench.session)?;

@@ -120,7 +120,7 @@ impl Environment {
     }
 
     /// Relative entries of PATH are passed over: they would let a workspace supply its own `git`.
-    pub(crate) fn find(&self, program: &OsStr, folder: &Path) -> io::Result<PathBuf> {
+    pub fn find(&self, program: &OsStr, folder: &Path) -> io::Result<PathBuf> {
         let path = join_paths(self.path().filter(|entry| entry.is_absolute())).ok();
         which::which_in(program, path, folder).map_err(|_| {
             io::Error::new(io::ErrorKind::NotFound, format!("No program named {} was found.", program.display()))

@@ -57,6 +57,14 @@ macro_rules! for_each_method {
             "sessions.preview_rewind" preview_rewind(RewindSession) -> RewindPreview;
             "sessions.rewind" rewind_session(RewindSession) -> RewindPreview;
 
+            "changes.list" list_changes(ListChanges) -> ChangeList;
+            "changes.read" read_changes(ReadChanges) -> Vec<ChangeDetail>;
+            "changes.wait" await_changes(AwaitChanges) -> u64;
+            "changes.revert" revert_changes(RevertChanges) -> String;
+            "changes.undo" undo_revert(UndoRevert) -> ();
+            "changes.commit" commit_changes(CommitChanges) -> String;
+            "changes.open" open_in_editor(OpenInEditor) -> ();
+
             "queue.add" add_to_queue(AddToQueue) -> Session;
             "queue.change" change_queued(ChangeQueued) -> Session;
 

@@ -64,6 +64,11 @@ pub enum ErrorCode {
     SandboxUnavailable,
     /// Files were changed by someone else, HEAD has moved, or checkpoints have expired. Nothing was touched.
     RewindRefused,
+    /// A file is no longer as it was shown, or cannot be restored. Nothing was touched.
+    ChangeRefused,
+    NoRepository,
+    GitFailed,
+    NoEditor,
     InvalidImport,
     /// Tiller's home or store cannot be read or written.
     Storage,

@@ -3,6 +3,7 @@
 
 mod api;
 mod approval;
+mod changes;
 mod checkpoint;
 mod error;
 mod event;
@@ -17,6 +18,7 @@ mod workspace;
 
 pub use api::*;
 pub use approval::*;
+pub use changes::*;
 pub use checkpoint::*;
 pub use error::*;
 pub use event::*;

@@ -15,6 +15,8 @@ pub struct Settings {
     pub language: Language,
     /// The cap on all checkpoints together.
     pub checkpoint_megabytes: u32,
+    /// The name or path of the program that opens files; null looks for a well-known one.
+    pub editor: Option<String>,
     pub web_search: Option<WebSearch>,
     pub reviewer: Option<Reviewer>,
 }
@@ -29,6 +31,7 @@ impl Default for Settings {
             theme: Theme::System,
             language: Language::System,
             checkpoint_megabytes: 2048,
+            editor: None,
             web_search: None,
             reviewer: None,
         }

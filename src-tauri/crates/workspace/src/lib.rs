@@ -2,6 +2,7 @@
 //! for the model. Whether a call may run is not decided here.
 
 mod change;
+mod compare;
 pub mod git;
 mod ignore_rules;
 mod ignores;
@@ -23,6 +24,7 @@ mod walk;
 #[cfg(unix)]
 pub use change::copy_attributes;
 pub use change::{Applied, Change, Edit, Patch, difference};
+pub use compare::{COMPARED_BYTES, Comparison, LOADED_BYTES, Version};
 pub use ignore_rules::IgnoreRules;
 pub use list::list;
 pub use paths::{display, is_protected, is_secret, is_within, resolve};

@@ -138,6 +138,22 @@ export const errors: Record<ErrorCode, { headline: string; next: string }> = {
     headline: "Nothing was rewound",
     next: "Leave out the files in conflict, or choose to restore anyway.",
   },
+  change_refused: {
+    headline: "Nothing was touched",
+    next: "Look at the changes as they are now, then try again.",
+  },
+  no_repository: {
+    headline: "This folder is not in a git repository",
+    next: "Choose the last turn or the whole session, which need none.",
+  },
+  git_failed: {
+    headline: "Git did not succeed",
+    next: "Fix what it names, then try again.",
+  },
+  no_editor: {
+    headline: "No editor could be opened",
+    next: "Name yours with “tiller config set editor PROGRAM”.",
+  },
   invalid_import: {
     headline: "That file cannot be imported",
     next: "Choose a session that Tiller exported as JSON.",

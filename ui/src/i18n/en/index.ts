@@ -1,8 +1,9 @@
 // The English catalogue.
+import { changes } from "./changes";
 import { errors } from "./errors";
 import { history } from "./history";
 import { safety } from "./safety";
 import { settings } from "./settings";
 import { workbench } from "./workbench";
 
-export const en = { ...workbench, ...settings, ...safety, ...history, errors };
+export const en = { ...workbench, ...settings, ...safety, ...history, changes, errors };

@@ -138,6 +138,22 @@ export const errors: Record<ErrorCode, { headline: string; next: string }> = {
     headline: "未回退任何内容",
     next: "请排除有冲突的文件，或选择仍然恢复。",
   },
+  change_refused: {
+    headline: "未改动任何内容",
+    next: "请查看当前的更改，然后重试。",
+  },
+  no_repository: {
+    headline: "此文件夹不在 git 仓库中",
+    next: "请选择“上一轮”或“整个会话”，它们不需要 git。",
+  },
+  git_failed: {
+    headline: "Git 操作失败",
+    next: "请解决其指出的问题，然后重试。",
+  },
+  no_editor: {
+    headline: "无法打开编辑器",
+    next: "请用“tiller config set editor 程序名”指定编辑器。",
+  },
   invalid_import: {
     headline: "无法导入该文件",
     next: "请选择由 Tiller 导出的 JSON 会话文件。",

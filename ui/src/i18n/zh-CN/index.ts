@@ -1,8 +1,9 @@
 // The Simplified Chinese catalogue.
+import { changes } from "./changes";
 import { errors } from "./errors";
 import { history } from "./history";
 import { safety } from "./safety";
 import { settings } from "./settings";
 import { workbench } from "./workbench";
 
-export const zhCN = { ...workbench, ...settings, ...safety, ...history, errors };
+export const zhCN = { ...workbench, ...settings, ...safety, ...history, changes, errors };

@@ -1,10 +1,12 @@
-//! Questions to the user's repository, put through the `git` program. None of them changes it.
+//! Questions to the user's repository, put through the `git` program. Only `commit` changes it.
 
 mod blame;
 mod changes;
+mod commit;
 mod head;
 mod objects;
 mod repository;
+mod uncommitted;
 
 use std::path::Path;
 use std::time::Duration;
@@ -14,6 +16,7 @@ use serde::Deserialize;
 
 pub use self::head::Checkout;
 use self::repository::Repository;
+pub use self::uncommitted::Committed;
 use crate::Refusal;
 use crate::page::clip;
 

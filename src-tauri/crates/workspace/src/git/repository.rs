@@ -44,7 +44,7 @@ const VARIABLES: &[(&str, &str)] = &[
 ];
 
 /// Inherited from a hook or a script, these would point git elsewhere or change what a path means.
-const MISLEADING: &[&str] = &[
+pub(super) const MISLEADING: &[&str] = &[
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
     "GIT_DIR",
@@ -174,7 +174,7 @@ impl<'a> Repository<'a> {
     }
 }
 
-fn failure(captured: &Captured) -> Refusal {
+pub(super) fn failure(captured: &Captured) -> Refusal {
     if captured.exit == Exit::TimedOut {
         return refusal(format!("git took more than {} s. Give a path or a shorter range.", DEADLINE.as_secs()));
     }
