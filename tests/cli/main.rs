@@ -13,6 +13,7 @@ mod profiles;
 mod prompt;
 mod proxy;
 mod random_sessions;
+mod serve;
 mod sessions;
 mod settings;
 mod tools;

@@ -3,6 +3,8 @@
 pub mod model;
 mod rig;
 mod running;
+mod served;
 
 pub use rig::{Rig, program};
 pub use running::{Ended, Invocation, Running, until};
+pub use served::Served;

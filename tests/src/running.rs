@@ -92,6 +92,17 @@ impl Running {
         until("an event", || (self.has_ended() || enough(&self.so_far(None).events())).then_some(()));
     }
 
+    /// Waits for the first whole line of standard output.
+    #[track_caller]
+    pub fn first_line(&mut self) -> String {
+        until("a line", || {
+            let (ended, so_far) = (self.has_ended(), self.so_far(None));
+            let line = so_far.stdout.split_once('\n').map(|(line, _)| line.to_owned());
+            assert!(line.is_some() || !ended, "It ended without a line: {so_far:#?}");
+            line
+        })
+    }
+
     /// Sends a signal, named as `kill` names it, to the program alone.
     #[cfg(unix)]
     pub fn signal(&mut self, name: &str) {

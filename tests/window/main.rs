@@ -5,6 +5,8 @@
 mod changes;
 mod coding_task;
 mod desk;
+#[path = "../driver/mod.rs"]
+mod driver;
 mod failures;
 mod launching;
 mod steering;

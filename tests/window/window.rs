@@ -1,42 +1,34 @@
-//! The running app, driven through WebKitWebDriver as a person would use it. Elements are named by CSS selectors.
+//! The running app, driven through WebKitWebDriver.
 
-use std::net::{Ipv4Addr, TcpListener};
-
-use fantoccini::error::CmdError;
-use fantoccini::{Client, ClientBuilder, Locator};
-use hyper_util::client::legacy::connect::HttpConnector;
-use process::{Child, Launch};
+use process::Launch;
 use serde_json::json;
 use tiller_tests::program;
 
 use crate::desk::Desk;
-use crate::wait::until;
-
-const ENTER: &str = "\u{e007}";
-/// Control stays down until the end of the call that presses it.
-const SELECT_ALL: &str = "\u{e009}a";
-pub(crate) const COMPOSER: &str = ".composer textarea";
+pub(crate) use crate::driver::COMPOSER;
+use crate::driver::Page;
 
 /// Dropping it kills the app.
 pub(crate) struct Window<'a> {
     desk: &'a Desk,
-    client: Client,
-    driver: Child,
+    page: Page,
+}
+
+impl std::ops::Deref for Window<'_> {
+    type Target = Page;
+
+    fn deref(&self) -> &Page {
+        &self.page
+    }
 }
 
 impl<'a> Window<'a> {
     pub(crate) async fn open(desk: &'a Desk, arguments: &[&str]) -> Self {
-        let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap().local_addr().unwrap().port();
-        let launch = Launch::program("WebKitWebDriver", [format!("--port={port}")], desk.home(), &desk.env);
-        let driver = launch.env("TAURI_WEBVIEW_AUTOMATION", "true").spawn().unwrap();
+        let launch = |port| {
+            Launch::program("WebKitWebDriver", [port], desk.home(), &desk.env).env("TAURI_WEBVIEW_AUTOMATION", "true")
+        };
         let app = json!({ "binary": program("tiller-desktop"), "args": arguments });
-        let mut builder = ClientBuilder::new(HttpConnector::new());
-        builder.capabilities([("webkitgtk:browserOptions".to_owned(), app)].into_iter().collect());
-        let address = format!("http://127.0.0.1:{port}");
-        let connect =
-            async || builder.connect(&address).await.map_err(|error| format!("The app did not start: {error}"));
-        let client = until(connect).await;
-        Self { desk, client, driver }
+        Self { desk, page: Page::open(launch, json!({ "webkitgtk:browserOptions": app })).await }
     }
 
     /// Quits from the tray.
@@ -51,71 +43,5 @@ impl<'a> Window<'a> {
         self.desk.run("kill", &["-KILL", &self.desk.tray.app_pid().await.to_string()]).await;
         self.driver.stop();
         self.driver.wait().await;
-    }
-
-    pub(crate) async fn click(&self, css: &str) {
-        self.when_ready(css, async |element| element.click().await).await;
-    }
-
-    /// Types over whatever is there.
-    pub(crate) async fn fill(&self, css: &str, text: &str) {
-        self.when_ready(css, async |element| {
-            element.send_keys(SELECT_ALL).await?;
-            element.send_keys(text).await
-        })
-        .await;
-    }
-
-    pub(crate) async fn choose(&self, css: &str, value: &str) {
-        self.when_ready(css, async |element| element.select_by_value(value).await).await;
-    }
-
-    pub(crate) async fn send(&self, prompt: &str) {
-        self.fill(COMPOSER, prompt).await;
-        self.shows(".composer .send:enabled", "").await;
-        self.when_ready(COMPOSER, async |element| element.send_keys(ENTER).await).await;
-    }
-
-    /// Waits for such an element with this in its text or value.
-    pub(crate) async fn shows(&self, css: &str, text: &str) {
-        self.wait_for(&format!("{css} with {text:?}"), css, |texts| texts.iter().any(|own| own.contains(text))).await;
-    }
-
-    pub(crate) async fn lacks(&self, css: &str) {
-        self.wait_for(&format!("no {css}"), css, <[_]>::is_empty).await;
-    }
-
-    pub(crate) async fn evaluate(&self, script: &str) -> serde_json::Value {
-        self.client.execute(script, vec![]).await.unwrap()
-    }
-
-    async fn wait_for(&self, expected: &str, css: &str, holds: impl Fn(&[String]) -> bool) {
-        until(async || match self.texts(css).await {
-            Ok(texts) if holds(&texts) => Ok(()),
-            found => Err(self.complaint(format!("Expected {expected}, found {found:?}.")).await),
-        })
-        .await;
-    }
-
-    /// An element may be missing, disabled, covered or replaced until the page has settled.
-    async fn when_ready(&self, css: &str, act: impl AsyncFn(fantoccini::elements::Element) -> Result<(), CmdError>) {
-        let enabled = format!("{css}:not(:disabled)");
-        until(async || match async { act(self.client.find(Locator::Css(&enabled)).await?).await }.await {
-            Ok(()) => Ok(()),
-            Err(error) => Err(self.complaint(format!("Cannot use {css}: {error}.")).await),
-        })
-        .await;
-    }
-
-    async fn texts(&self, css: &str) -> Result<Vec<String>, CmdError> {
-        let script = "return [...document.querySelectorAll(arguments[0])]
-            .filter((element) => element.checkVisibility())
-            .map((element) => element.matches('input, textarea') ? element.value : element.innerText)";
-        Ok(serde_json::from_value(self.client.execute(script, vec![css.into()]).await?)?)
-    }
-
-    async fn complaint(&self, problem: String) -> String {
-        let page = self.texts("body").await.unwrap_or_default().concat();
-        format!("{problem}\nThe window shows:\n{page}\nThe app said:\n{}", self.driver.tail(4000))
     }
 }

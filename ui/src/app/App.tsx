@@ -7,6 +7,7 @@ import { Button, IconButton } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { Loading } from "../controls/Loading";
 import { onDemand } from "../controls/onDemand";
+import { OutageBar } from "../host/OutageBar";
 import { showNotice, useNotice } from "./notice";
 import { start, useStartup } from "./start";
 import { Workbench } from "./Workbench";
@@ -19,6 +20,7 @@ export function App() {
   const { stage, error } = useStartup();
   return (
     <Boundary>
+      <OutageBar />
       {stage === "loading" && (
         <main className="centered startup">{error ? <ErrorNotice error={error} onRetry={start} /> : <Loading />}</main>
       )}

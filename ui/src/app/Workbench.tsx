@@ -7,7 +7,9 @@ import { onDemand } from "../controls/onDemand";
 import { NewSession } from "../sessions/NewSession";
 import { SessionPage } from "../sessions/SessionPage";
 import { newSession } from "../workspaces/actions";
+import { FolderPrompt } from "../workspaces/FolderPrompt";
 import { FolderStep } from "../workspaces/FolderStep";
+import { useFolderRequest } from "../workspaces/folderRequest";
 import { Sidebar } from "../workspaces/Sidebar";
 import { showDialog, useDialog } from "./dialog";
 import { showDrawer, usePlace } from "./place";
@@ -20,7 +22,7 @@ export function Workbench() {
   const { place, settings, drawer } = usePlace();
   const { dialog } = useDialog();
   useWindowKeys((event) => {
-    if (dialog) return;
+    if (dialog || useFolderRequest.getState().request) return;
     if (event.key === "Escape") showDrawer(null);
     if (pressed(event, "ctrl", "n")) newSession();
     else if (pressed(event, "ctrl", "k")) showDialog({ type: "search", archived: false });
@@ -45,7 +47,7 @@ export function Workbench() {
           <FolderStep />
         )}
       </Boundary>
-      {dialog && <Dialogs dialog={dialog} />}
+      {dialog ? <Dialogs dialog={dialog} /> : <FolderPrompt />}
       {drawer && (
         <button type="button" className="scrim" aria-label={t("common.close")} onClick={() => showDrawer(null)} />
       )}

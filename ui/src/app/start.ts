@@ -2,13 +2,14 @@
 import { create } from "zustand";
 import { saveDrafts } from "../composer/drafts";
 import type { Envelope, TillerError } from "../generated/protocol";
-import { subscribe } from "../host";
+import { inBrowser, subscribe } from "../host";
 import { toError } from "../host/requests";
 import { sessionDeleted } from "../sessions/actions";
 import { followEvents, reloadSession } from "../sessions/open";
 import { loadSettings, useSettings } from "../settings/store";
 import { openFolder, settlePlace } from "../workspaces/actions";
 import { loadWorkspaces, noteSession } from "../workspaces/store";
+import { followAddress } from "./address";
 import { attempt } from "./notice";
 
 type Startup = { stage: "loading" | "first-run" | "ready"; error: TillerError | null };
@@ -29,6 +30,7 @@ export async function start() {
     if (!subscribed) {
       await subscribe({
         onEvents: enqueue,
+        onReconnect: catchUp,
         onFolder: (path) => {
           folderOpening = openFolder(path);
         },
@@ -39,6 +41,7 @@ export async function start() {
     await Promise.all([loadSettings(), loadWorkspaces()]);
     await folderOpening;
     settlePlace();
+    if (inBrowser()) await followAddress();
     useStartup.setState({ stage: useSettings.getState().models.length > 0 ? "ready" : "first-run" });
     // Files and branches change outside Tiller, and no event tells of that.
     window.addEventListener("focus", refresh);
@@ -50,6 +53,13 @@ export async function start() {
 function refresh() {
   void attempt(() => Promise.all([loadSettings(), loadWorkspaces()]));
   void reloadSession();
+}
+
+/** New snapshots stand in for whatever was missed. */
+function catchUp() {
+  queued = [];
+  lastSeq = null;
+  refresh();
 }
 
 function enqueue(batch: Envelope[]) {

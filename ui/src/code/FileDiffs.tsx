@@ -34,7 +34,7 @@ function FileCard({ id, file, openByDefault }: { id: string; file: FileDiff; ope
   const path = revealHidden(file.moved_from ? `${file.moved_from} → ${file.path}` : file.path);
   const errors = file.syntax_errors;
   return (
-    <section className="diff" aria-label={path} data-change={file.change}>
+    <div className="diff" data-change={file.change}>
       <button type="button" className="diff-head" aria-expanded={open} onClick={toggle}>
         <Icon />
         <code className="diff-path grow">{path}</code>
@@ -49,7 +49,7 @@ function FileCard({ id, file, openByDefault }: { id: string; file: FileDiff; ope
         )}
       </button>
       {open && <FileLines file={file} />}
-    </section>
+    </div>
   );
 }
 

@@ -15,6 +15,7 @@ import { memo } from "react";
 import { useTranslation } from "react-i18next";
 import { showSettings } from "../app/place";
 import { Button } from "../controls/Button";
+import { popupAnchor } from "../controls/popup";
 import type { Session, SetupChange, Trust } from "../generated/protocol";
 import { EFFORTS, MODES, TRUST_LEVELS } from "../settings/choices";
 import { useSettings } from "../settings/store";
@@ -99,7 +100,7 @@ function Picker<T extends string>({ name, icon: Icon, value, options, note, onCh
         <ChevronDown />
       </Menu.Trigger>
       <Menu.Portal>
-        <Menu.Positioner className="popup-anchor" side="top" align="start" sideOffset={6}>
+        <Menu.Positioner {...popupAnchor(title)} side="top" align="start" sideOffset={6}>
           <Menu.Popup className="popup">
             <Menu.RadioGroup value={value} onValueChange={onChange}>
               <Menu.GroupLabel className="popup-title">{title}</Menu.GroupLabel>

@@ -7,18 +7,18 @@ import { closeDialog } from "../app/dialog";
 import { Boundary } from "./Boundary";
 import { Button, IconButton } from "./Button";
 
-type Props = { title: string; className: string; children: ReactNode };
+type Props = { title: string; className: string; onClose?: () => void; children: ReactNode };
 
-export function Modal({ title, className, children }: Props) {
+export function Modal({ title, className, onClose = closeDialog, children }: Props) {
   const { t } = useTranslation();
   return (
-    <Dialog.Root open onOpenChange={closeDialog}>
+    <Dialog.Root open onOpenChange={() => onClose()}>
       <Dialog.Portal>
         <Dialog.Backdrop className="modal-scrim" />
         <Dialog.Popup className={`modal ${className}`}>
           <Dialog.Title className="clip">{title}</Dialog.Title>
           <Boundary>{children}</Boundary>
-          <IconButton className="close-dialog" icon={X} label={t("common.close")} onClick={closeDialog} />
+          <IconButton className="close-dialog" icon={X} label={t("common.close")} onClick={() => onClose()} />
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>

@@ -1,6 +1,7 @@
 // A "…" button with its menu of actions.
 import { Menu } from "@base-ui/react/menu";
 import { Ellipsis } from "lucide-react";
+import { popupAnchor } from "./popup";
 
 export type MenuAction = { name: string; label: string; run: () => unknown };
 
@@ -11,7 +12,7 @@ export default function MoreMenu({ label, actions }: { label: string; actions: M
         <Ellipsis />
       </Menu.Trigger>
       <Menu.Portal>
-        <Menu.Positioner className="popup-anchor" align="end" sideOffset={4}>
+        <Menu.Positioner {...popupAnchor(label)} align="end" sideOffset={4}>
           <Menu.Popup className="popup">
             {actions.map(({ name, label, run }) => (
               <Menu.Item key={name} className="popup-item" data-action={name} onClick={() => run()}>

@@ -81,7 +81,7 @@ const Node = memo(function Node(props: { token: Token; growing?: boolean }): Rea
     case "list_item":
       return <li className={token.task ? "task" : undefined}>{nodes(token.tokens)}</li>;
     case "checkbox":
-      return <input type="checkbox" checked={token.checked} disabled />;
+      return <input type="checkbox" checked={token.checked} aria-label={token.raw.trim()} disabled />;
     case "table":
       return (
         <div className="table-scroll">

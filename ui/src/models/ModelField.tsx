@@ -3,6 +3,7 @@ import { Autocomplete } from "@base-ui/react/autocomplete";
 import { ChevronDown } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { Field, VERBATIM } from "../controls/Field";
+import { popupAnchor } from "../controls/popup";
 import type { Discovery } from "./discovery";
 
 const MAX_LISTED = 200;
@@ -52,9 +53,9 @@ export function ModelField({ value, problem, discovery: { asking, offers, error 
             </Autocomplete.Trigger>
           </Autocomplete.InputGroup>
           <Autocomplete.Portal>
-            <Autocomplete.Positioner className="popup-anchor" sideOffset={4} hidden={matching.length === 0}>
+            <Autocomplete.Positioner {...popupAnchor(t("form.model"))} sideOffset={4} hidden={matching.length === 0}>
               <Autocomplete.Popup className="popup model-list">
-                <Autocomplete.List>
+                <Autocomplete.List aria-label={t("form.model")}>
                   {(id: string) => (
                     <Autocomplete.Item key={id} value={id} className="popup-item code">
                       {id}

@@ -4,7 +4,7 @@ import { attempt, showNotice } from "../app/notice";
 import { go, usePlace } from "../app/place";
 import { forgetDraft } from "../composer/drafts";
 import type { ExportFormat, Session } from "../generated/protocol";
-import { call, pickFileToOpen, pickFileToSave } from "../host";
+import { call, pickImport, saveExport } from "../host";
 import { forgetSession, noteSession } from "../workspaces/store";
 
 const EXTENSIONS = { json: "json", markdown: "md" };
@@ -42,15 +42,14 @@ export function exportName(title: string, format: ExportFormat): string {
 }
 
 export async function exportSession(session: Session, format: ExportFormat) {
-  const path = await pickFileToSave(t(`sessions.export_${format}`), exportName(session.title, format));
-  if (path === null) return;
-  await call("sessions.export", { session: session.id, format, path });
-  showNotice({ text: t("sessions.exported", { path }) });
+  const name = exportName(session.title, format);
+  const path = await saveExport(t(`sessions.export_${format}`), name, { session: session.id, format });
+  if (path !== null) showNotice({ text: t("sessions.exported", { path }) });
 }
 
 export async function importSession(workspace: string) {
-  const path = await pickFileToOpen(t("sessions.import"), EXTENSIONS.json);
-  if (path !== null) enter(await call("sessions.import", { path, workspace }));
+  const imported = await pickImport(t("sessions.import"), workspace);
+  if (imported) enter(imported);
 }
 
 /** Lets go of a session that this or another process has deleted. */

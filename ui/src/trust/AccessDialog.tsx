@@ -8,6 +8,7 @@ import { Modal } from "../controls/Modal";
 import type { Rule, Session, SetupChange } from "../generated/protocol";
 import { call, pickFolder } from "../host";
 import { useAction } from "../host/requests";
+import { FolderPrompt } from "../workspaces/FolderPrompt";
 import { Grant, RuleForm, RuleList } from "./Rules";
 
 export function AccessDialog({ session }: { session: Session }) {
@@ -59,6 +60,7 @@ export function AccessDialog({ session }: { session: Session }) {
           </Button>
         </div>
       )}
+      <FolderPrompt />
     </Modal>
   );
 }

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Parser, Subcommand};
 use protocol::{Error, ErrorCode, Words};
 
-use crate::commands::{approvals, config, models, reviewer, rules, sessions, workspaces};
+use crate::commands::{approvals, config, models, reviewer, rules, serve, sessions, workspaces};
 use crate::{EXIT_USAGE, print, run};
 
 /// A coding agent for your own code and your own model. Without a command, it opens its window.
@@ -53,6 +53,8 @@ pub(crate) enum Command {
     /// Read and change settings
     #[command(subcommand)]
     Config(config::Verb),
+    /// Serve the workbench to a browser, here or through SSH
+    Serve(serve::Flags),
 }
 
 /// On help or wrong usage it has printed what is due, and gives the exit status.

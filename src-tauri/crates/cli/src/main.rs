@@ -52,6 +52,7 @@ async fn dispatch(Arguments { command, path, workspace, json }: Arguments) -> Re
         Command::Approvals(verb) => commands::approvals::execute(&invocation, verb).await.map(succeeded),
         Command::Workspaces(verb) => commands::workspaces::execute(&invocation, verb).await.map(succeeded),
         Command::Config(verb) => commands::config::execute(&invocation, verb).await.map(succeeded),
+        Command::Serve(flags) => commands::serve::execute(&invocation, flags).await.map(succeeded),
     };
     invocation.host.shut_down().await;
     outcome

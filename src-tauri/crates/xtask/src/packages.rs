@@ -6,6 +6,8 @@ pub(crate) const BUILD: &[&str] = &["build-essential", "pkg-config", "libwebkit2
 
 pub(crate) const TEST: &[&str] = &[
     "bubblewrap",
+    "chromium",
+    "chromium-driver",
     "dbus",
     "fonts-dejavu-core",
     "fonts-noto-cjk",
@@ -31,7 +33,12 @@ pub(crate) fn install(groups: &[&[&str]]) -> Result {
         return Ok(());
     };
     let installed: Vec<_> = known.lines().filter_map(|line| line.strip_prefix("installed ")).collect();
-    let missing: Vec<_> = needed.into_iter().filter(|package| !installed.contains(package)).collect();
+    // Ubuntu has both as one snap, under other names.
+    let is_present = |package: &&str| {
+        installed.contains(package)
+            || package.starts_with("chromium") && tool("chromedriver", "--version").read().is_ok()
+    };
+    let missing: Vec<_> = needed.into_iter().filter(|package| !is_present(package)).collect();
     if missing.is_empty() {
         return Ok(());
     }

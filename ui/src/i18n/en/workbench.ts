@@ -60,6 +60,22 @@ export const workbench = {
     title: "Choose a folder to work in",
     intro: "Tiller reads and changes the files in it, and asks before it goes outside.",
     choose: "Choose a folder…",
+    path: "Path on the machine where Tiller runs",
+    up: "Go to the parent folder",
+    hidden: "Show hidden folders",
+    none: "There are no folders in this one.",
+    use: "Choose this folder",
+  },
+  connection: {
+    disconnected: {
+      headline: "Not connected to Tiller. Trying again…",
+      next: "Check that tiller serve and your SSH tunnel are running. Keep this tab open: what you do here is sent once it is back.",
+    },
+    "signed-out": {
+      headline: "This browser is not signed in.",
+      next: "Open the address that tiller serve printed. It is a new one each time the server starts.",
+    },
+    unanswered: "The connection broke before Tiller answered. Check whether this took effect before you repeat it.",
   },
   session: {
     untitled: "Untitled session",

@@ -59,6 +59,22 @@ export const workbench = {
     title: "选择要处理的文件夹",
     intro: "Tiller 会读取和修改其中的文件，访问其他位置前会先询问。",
     choose: "选择文件夹…",
+    path: "运行 Tiller 的机器上的路径",
+    up: "转到上级文件夹",
+    hidden: "显示隐藏文件夹",
+    none: "此文件夹中没有子文件夹。",
+    use: "选择此文件夹",
+  },
+  connection: {
+    disconnected: {
+      headline: "与 Tiller 的连接已断开，正在重试…",
+      next: "请确认 tiller serve 和 SSH 隧道仍在运行。请勿关闭此标签页：你的操作会在连接恢复后发送。",
+    },
+    "signed-out": {
+      headline: "此浏览器尚未登录。",
+      next: "请打开 tiller serve 输出的地址。服务器每次启动，地址都会改变。",
+    },
+    unanswered: "Tiller 尚未回应，连接就已中断。重试前请先确认操作是否已生效。",
   },
   session: {
     untitled: "未命名会话",

@@ -8,6 +8,7 @@ pub(crate) mod models;
 mod profile;
 pub(crate) mod reviewer;
 pub(crate) mod rules;
+pub(crate) mod serve;
 pub(crate) mod sessions;
 pub(crate) mod workspaces;
 

@@ -5,7 +5,7 @@ mod follow;
 mod json;
 mod prompt;
 mod questions;
-mod signals;
+pub(crate) mod signals;
 mod stats;
 mod text;
 
