@@ -24,14 +24,14 @@ async fn a_review_reverts_a_hunk_follows_an_edit_and_sends_a_comment() {
     window.shows("[data-tab=changes]", "1").await;
 
     window.click("[data-tab=changes]").await;
+    window.click(".hunk-head[data-hunk='1'] .revert").await;
+    window.lacks(".hunk-head[data-hunk='1']").await;
+    assert_eq!(fs::read_to_string(&file).unwrap(), prices("price * 2", "price * 5"));
+
     window.click(".changes .diff-line.added .diff-number").await;
     window.fill(".comment textarea", "Make it three.").await;
     window.click(".comment .submit").await;
     window.shows(".comment", "Your comment on line 2").await;
-
-    window.click(".hunk-head[data-hunk='1'] .revert").await;
-    window.lacks(".hunk-head[data-hunk='1']").await;
-    assert_eq!(fs::read_to_string(&file).unwrap(), prices("price * 2", "price * 5"));
 
     fs::write(&file, format!("# In guilders\n{}", prices("price * 2", "price * 5"))).unwrap();
     window.shows(".changes .diff-line.added", "# In guilders").await;
