@@ -20,6 +20,7 @@ mod reviewer;
 mod rewind;
 mod rules;
 mod sandbox;
+mod serve;
 mod sessions;
 mod settings;
 mod steering;

@@ -3,8 +3,11 @@
 #![cfg(target_os = "linux")]
 
 mod approvals;
+mod changes;
 mod coding_task;
 mod desk;
+#[path = "../driver/mod.rs"]
+mod driver;
 mod failures;
 mod launching;
 mod models;

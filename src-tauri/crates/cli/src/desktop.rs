@@ -12,7 +12,8 @@ pub(crate) fn open(path: Option<String>) -> Result<()> {
     })?;
     host::check_display()?;
     let program = std::env::current_exe().unwrap_or_default().with_file_name(format!("tiller-desktop{EXE_SUFFIX}"));
-    process::detach(&program, &Vec::from_iter(folder.map(OsString::from))).map_err(|error| {
+    // It needs the keys, being Tiller too.
+    process::detach(&program, &Vec::from_iter(folder.map(OsString::from)), &[]).map_err(|error| {
         Error::new(
             ErrorCode::DesktopMissing,
             format!("The desktop app, {}, did not start: {error}.", program.display()),

@@ -2,6 +2,7 @@
 //! only carry requests and events.
 
 mod attachments;
+mod changes;
 mod config;
 mod copies;
 mod display;
@@ -21,6 +22,7 @@ mod surroundings;
 mod trust;
 mod workspaces;
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -56,6 +58,7 @@ struct State {
     keys: keys::Keys,
     runs: runs::Runs,
     processes: processes::ProcessesBySession,
+    watches: changes::Watches,
     /// Previews take a session's lease, so a client's quick second one waits instead of being refused.
     rewinding: tokio::sync::Mutex<()>,
     // These are made on first use, so that a command which needs none is instant and cannot fail for them.
@@ -75,6 +78,7 @@ impl Host {
             keys: Default::default(),
             runs: Default::default(),
             processes: Default::default(),
+            watches: Default::default(),
             rewinding: Default::default(),
             store: Default::default(),
             checkpoints: Default::default(),
@@ -90,6 +94,17 @@ impl Host {
     /// Every event from now on.
     pub fn subscribe(&self) -> UnboundedReceiver<Envelope> {
         self.0.events.subscribe()
+    }
+
+    /// Starts a program that is the user's own to close, such as their editor. It gets no key.
+    pub fn open_for_user(&self, program: &Path, arguments: &[OsString]) -> std::io::Result<()> {
+        let _ = self.config();
+        let inherited = process::Environment::inherited();
+        let stripped = self.0.keys.strip_from(inherited.clone());
+        let names = inherited.variables().map(|(name, _)| name);
+        let withheld: Vec<OsString> =
+            names.filter(|name| stripped.variables().all(|(kept, _)| kept != *name)).map(Into::into).collect();
+        process::detach(program, arguments, &withheld)
     }
 
     /// Stops every run so that it can be resumed, ends every job, and closes the store.

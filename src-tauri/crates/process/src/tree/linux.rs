@@ -87,11 +87,13 @@ impl Tree {
     }
 }
 
-/// Starts a program that the user opens for themselves, and that outlives Tiller and its terminal.
-pub fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
+/// Starts a program that the user opens for themselves, and that outlives Tiller and its terminal. It gets
+/// Tiller's own variables, less those that are `withheld`.
+pub fn detach(program: &Path, arguments: &[OsString], withheld: &[OsString]) -> io::Result<()> {
     #[expect(clippy::disallowed_methods, reason = "this is the one place that lets a process go")]
     let mut command = std::process::Command::new(program);
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    withheld.iter().fold(&mut command, |command, name| command.env_remove(name));
     // SAFETY: `setsid` is async-signal-safe.
     unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
     let mut child = command.spawn()?;

@@ -138,8 +138,9 @@ impl Tree {
     }
 }
 
-/// Starts a program that the user opens for themselves, and that outlives Tiller and its terminal.
-pub fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
+/// Starts a program that the user opens for themselves, and that outlives Tiller and its terminal. It gets
+/// Tiller's own variables, less those that are `withheld`.
+pub fn detach(program: &Path, arguments: &[OsString], withheld: &[OsString]) -> io::Result<()> {
     // Were Tiller's own streams inherited, whoever reads them would wait for that program too.
     for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
         // SAFETY: a handle that is not open makes the call fail, and nothing more.
@@ -148,6 +149,7 @@ pub fn detach(program: &Path, arguments: &[OsString]) -> io::Result<()> {
     #[expect(clippy::disallowed_methods, reason = "this is the one place that lets a process go")]
     let mut command = std::process::Command::new(program);
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    withheld.iter().fold(&mut command, |command, name| command.env_remove(name));
     let apart = DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP;
     // A terminal may hold Tiller in a job, which may or may not let a process leave.
     let started = command.creation_flags(apart | CREATE_BREAKAWAY_FROM_JOB).spawn();

@@ -30,7 +30,7 @@ async fn play(role: &str) {
     let here = std::env::current_dir().unwrap();
     let _kept = match role {
         "tiller" => Some(launch("parent", &here).spawn().unwrap()),
-        "opener" => return detach(&std::env::current_exe().unwrap(), &CAST.map(Into::into)).unwrap(),
+        "opener" => return detach(&std::env::current_exe().unwrap(), &CAST.map(Into::into), &[]).unwrap(),
         "echo" => return print!("got {}", std::io::stdin().lines().next().unwrap().unwrap()),
         "parent" | "leaver" => {
             let mut grandchild = command("grandchild", &here).spawn().unwrap();
