@@ -7,7 +7,7 @@ import { toError } from "../host/requests";
 import { sessionDeleted } from "../sessions/actions";
 import { followEvents, reloadSession } from "../sessions/open";
 import { loadSettings, useSettings } from "../settings/store";
-import { openFolder, settlePlace } from "../workspaces/actions";
+import { openFolder, returnToUnfinished, settlePlace } from "../workspaces/actions";
 import { loadWorkspaces, noteSession } from "../workspaces/store";
 import { followAddress } from "./address";
 import { attempt } from "./notice";
@@ -20,7 +20,7 @@ export const useStartup = create<Startup>(() => ({ stage: "loading", error: null
 const HIDDEN_FLUSH_MS = 250;
 
 let subscribed = false;
-let folderOpening: Promise<void> = Promise.resolve();
+let folderOpening: Promise<void> | null = null;
 let queued: Envelope[] = [];
 let lastSeq: number | null = null;
 
@@ -39,7 +39,8 @@ export async function start() {
       subscribed = true;
     }
     await Promise.all([loadSettings(), loadWorkspaces()]);
-    await folderOpening;
+    if (folderOpening) await folderOpening;
+    else returnToUnfinished();
     settlePlace();
     if (inBrowser()) await followAddress();
     useStartup.setState({ stage: useSettings.getState().models.length > 0 ? "ready" : "first-run" });

@@ -36,6 +36,14 @@ export function removeWorkspace({ path, name, exists }: Workspace) {
   });
 }
 
+/** After a crash, the work that was cut off comes first. The remembered place may not even have been saved. */
+export function returnToUnfinished() {
+  const [newest] = newestFirst(useWorkspaces.getState().sessions);
+  if (newest?.status === "interrupted" || newest?.status === "paused") {
+    go({ type: "session", workspace: newest.workspace, session: newest.id });
+  }
+}
+
 /** Keeps the current place if it still exists; otherwise goes to the latest work. */
 export function settlePlace() {
   const state = useWorkspaces.getState();
