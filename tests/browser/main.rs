@@ -7,6 +7,7 @@ mod connection;
 #[path = "../driver/mod.rs"]
 mod driver;
 mod files;
+mod navigation;
 mod tunnel;
 mod untrusted;
 

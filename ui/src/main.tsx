@@ -8,7 +8,9 @@ import "./i18n";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { start } from "./app/start";
+import { followTextSize } from "./settings/textSize";
 
+followTextSize();
 const root = document.getElementById("root");
 if (root) createRoot(root).render(<App />);
 void start();

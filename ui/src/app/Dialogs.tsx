@@ -1,4 +1,6 @@
 // Draws the dialog that is open.
+import { Palette } from "../commands/Palette";
+import { InboxDialog } from "../inbox/InboxDialog";
 import { RewindDialog } from "../rewind/RewindDialog";
 import { SearchDialog } from "../search/SearchDialog";
 import { DeleteDialog, RenameDialog } from "../sessions/SessionDialogs";
@@ -7,6 +9,10 @@ import type { OpenDialog } from "./dialog";
 
 export default function Dialogs({ dialog }: { dialog: OpenDialog }) {
   switch (dialog.type) {
+    case "inbox":
+      return <InboxDialog />;
+    case "palette":
+      return <Palette />;
     case "search":
       return <SearchDialog archivedAtFirst={dialog.archived} />;
     case "rename":

@@ -1,4 +1,5 @@
 // The window's frame: the sidebar, and beside it the page for the current place.
+
 import { useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { Boundary } from "../controls/Boundary";
@@ -6,6 +7,7 @@ import { pressed, useWindowKeys } from "../controls/keys";
 import { onDemand } from "../controls/onDemand";
 import { NewSession } from "../sessions/NewSession";
 import { SessionPage } from "../sessions/SessionPage";
+import { showFind, useTab } from "../sessions/tab";
 import { newSession } from "../workspaces/actions";
 import { FolderPrompt } from "../workspaces/FolderPrompt";
 import { FolderStep } from "../workspaces/FolderStep";
@@ -23,9 +25,12 @@ export function Workbench() {
   const { dialog } = useDialog();
   useWindowKeys((event) => {
     if (dialog || useFolderRequest.getState().request) return;
+    const inConversation = place?.type === "session" && !settings && useTab.getState().tab === "conversation";
     if (event.key === "Escape") showDrawer(null);
     if (pressed(event, "ctrl", "n")) newSession();
     else if (pressed(event, "ctrl", "k")) showDialog({ type: "search", archived: false });
+    else if (pressed(event, "ctrl", "p")) showDialog({ type: "palette" });
+    else if (pressed(event, "ctrl", "f") && inConversation) showFind(place.session);
     else return;
     event.preventDefault();
   });

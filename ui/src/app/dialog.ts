@@ -5,6 +5,7 @@ import type { RewindTarget } from "../rewind/actions";
 import { showNotice } from "./notice";
 
 export type OpenDialog =
+  | { type: "inbox" | "palette" }
   | { type: "search"; archived: boolean }
   | { type: "rename" | "delete" | "access"; session: Session }
   | { type: "rewind"; target: RewindTarget };

@@ -3,7 +3,8 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 
 export type WorkPlace = { type: "new"; workspace: string } | { type: "session"; workspace: string; session: string };
-export type SettingsPage = "models" | "trust" | "reviewer" | "general" | "search" | "diagnostics";
+export const SETTINGS_PAGES = ["models", "trust", "reviewer", "general", "search", "shortcuts", "diagnostics"] as const;
+export type SettingsPage = (typeof SETTINGS_PAGES)[number];
 export type Drawer = "sidebar" | "inspector";
 
 type Places = {

@@ -1,9 +1,11 @@
 // Connects to the host, takes the first snapshots, and routes events to the stores from then on.
+
 import { create } from "zustand";
 import { saveDrafts } from "../composer/drafts";
 import type { Envelope, TillerError } from "../generated/protocol";
 import { inBrowser, subscribe } from "../host";
 import { toError } from "../host/requests";
+import { keepSeen, loadApprovals, touchesApprovals } from "../inbox/store";
 import { sessionDeleted } from "../sessions/actions";
 import { followEvents, reloadSession } from "../sessions/open";
 import { loadSettings, useSettings } from "../settings/store";
@@ -39,6 +41,7 @@ export async function start() {
       subscribed = true;
     }
     await Promise.all([loadSettings(), loadWorkspaces()]);
+    void attempt(loadApprovals);
     await folderOpening;
     settlePlace();
     if (inBrowser()) await followAddress();
@@ -51,7 +54,7 @@ export async function start() {
 }
 
 function refresh() {
-  void attempt(() => Promise.all([loadSettings(), loadWorkspaces()]));
+  void attempt(() => Promise.all([loadSettings(), loadWorkspaces(), loadApprovals()]));
   void reloadSession();
 }
 
@@ -78,15 +81,17 @@ function enqueue(batch: Envelope[]) {
 function route(batch: Envelope[]) {
   const loads = new Set<() => Promise<void>>();
   for (const { seq, event } of batch) {
-    if (lastSeq !== null && seq > lastSeq + 1) loads.add(loadSettings).add(loadWorkspaces);
+    if (lastSeq !== null && seq > lastSeq + 1) loads.add(loadSettings).add(loadWorkspaces).add(loadApprovals);
     lastSeq = seq;
     if (event.type === "logged") {
+      keepSeen(event.session, event.records);
       noteSession(event.session);
+      if (touchesApprovals(event.session, event.records)) loads.add(loadApprovals);
       // An older session moves up into the list.
       if (event.records.some(({ entry }) => entry.type === "archived")) loads.add(loadWorkspaces);
     } else if (event.type === "session_deleted") {
       sessionDeleted(event.session);
-      loads.add(loadWorkspaces);
+      loads.add(loadWorkspaces).add(loadApprovals);
     } else if (event.type === "settings_changed") loads.add(loadSettings);
     else if (event.type === "workspaces_changed") loads.add(loadWorkspaces);
     else if (event.type === "progress" && event.progress.type === "lost") loads.add(loadWorkspaces);

@@ -1,10 +1,12 @@
 // Where the user writes to the agent.
+
 import { ArrowUp, Paperclip, Square } from "lucide-react";
-import { memo, useEffect, useState } from "react";
+import { memo, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { attempt } from "../app/notice";
 import { go, usePlace } from "../app/place";
 import { Attachments } from "../attachments/Attachments";
+import { CommandList } from "../commands/CommandList";
 import { Button, IconButton } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { submits } from "../controls/keys";
@@ -17,7 +19,10 @@ import { isActive } from "../sessions/view";
 import { noteSession, useWorkspaces } from "../workspaces/store";
 import { useAttach } from "./attach";
 import { draftSent, EMPTY_DRAFT, editDraft, loadDraft, sameAttachment, saveDrafts, useDrafts } from "./drafts";
+import { useRecall } from "./recall";
 import { sendTo } from "./send";
+import { configure, forgetNewSetup, useNewSetup } from "./setup";
+import { useSlash } from "./slash";
 import "./composer.css";
 
 const SetupPickers = onDemand(() => import("./SetupPickers"));
@@ -34,13 +39,17 @@ export function focusComposer() {
 export const Composer = memo(function Composer({ workspace, session, compacting = false }: Props) {
   const { t } = useTranslation();
   const owner = session?.id ?? workspace;
-  const draft = useDrafts((drafts) => drafts[owner] ?? EMPTY_DRAFT);
-  const [newSetup, setNewSetup] = useState<SetupChange>({});
+  const kept = useDrafts((drafts) => drafts[owner] ?? EMPTY_DRAFT);
+  const recall = useRecall(owner);
+  const draft = recall.recalled === null ? kept : { ...kept, text: recall.recalled };
+  const slash = useSlash(session, recall.recalled === null ? kept.text : "", (text) => editDraft(owner, { text }));
+  const newSetup = useNewSetup();
   const files = useAttach(owner);
   const sending = useAction();
   useEffect(() => {
     void attempt(() => loadDraft(owner));
     focusComposer();
+    return forgetNewSetup;
   }, [owner]);
 
   const live = session !== undefined && isActive(session);
@@ -55,7 +64,8 @@ export const Composer = memo(function Composer({ workspace, session, compacting 
       files.clearError();
       if (session) {
         await sendTo(session, draft, now);
-        return draftSent(owner, draft, owner);
+        recall.end();
+        return draftSent(owner, recall.recalled === null ? draft : { ...draft, text: "" }, owner);
       }
       const from = usePlace.getState().place;
       const started = await call("sessions.run", { target: { workspace }, message: draft, setup: newSetup });
@@ -64,20 +74,18 @@ export const Composer = memo(function Composer({ workspace, session, compacting 
       if (!useWorkspaces.getState().sessions[started.id]) noteSession(started);
       if (usePlace.getState().place === from) go({ type: "session", workspace, session: started.id });
     });
-  const configure = (setup: SetupChange) => {
-    if (session) void attempt(() => call("sessions.configure", { session: session.id, setup }));
-    else setNewSetup({ ...newSetup, ...setup });
-  };
+  const onSetup = (setup: SetupChange) => configure(session, setup);
   const placeholder = queues ? "busy" : session?.status === "waiting" ? "waiting" : session ? "next" : "first";
 
   return (
     <>
       {error && <ErrorNotice error={error} />}
       <div className="composer" data-dropping={files.hovering}>
+        <CommandList {...slash.list} slashes />
         <Attachments
           attachments={draft.attachments}
           onRemove={(removed) =>
-            editDraft(owner, { attachments: draft.attachments.filter((kept) => !sameAttachment(kept, removed)) })
+            editDraft(owner, { attachments: draft.attachments.filter((other) => !sameAttachment(other, removed)) })
           }
         />
         <div className="composer-text" data-text={draft.text.slice(0, MEASURED_CHARACTERS)}>
@@ -86,13 +94,16 @@ export const Composer = memo(function Composer({ workspace, session, compacting 
             aria-label={t("composer.label")}
             placeholder={t(files.hovering ? "composer.drop" : `composer.${placeholder}`)}
             value={draft.text}
-            onChange={(event) => editDraft(owner, { text: event.target.value })}
+            onChange={(event) => recall.onEdit(event.target)}
             onBlur={saveDrafts}
             onKeyDown={(event) => {
+              if (slash.onKey(event.nativeEvent) || recall.onKey(event.nativeEvent, event.currentTarget))
+                return event.preventDefault();
               if (!submits(event.nativeEvent)) return;
               event.preventDefault();
               if (sendable) void send(event.ctrlKey);
             }}
+            {...slash.field}
             {...files.pasting}
           />
         </div>
@@ -103,7 +114,7 @@ export const Composer = memo(function Composer({ workspace, session, compacting 
             label={t("composer.attach")}
             onClick={() => attempt(async () => files.attach(await pickFiles(t("composer.attach"))))}
           />
-          <SetupPickers setup={session ?? newSetup} onChange={configure} />
+          <SetupPickers setup={session ?? newSetup} onChange={onSetup} />
           <div className="actions push">
             {files.attaching && <Spinner />}
             {stoppable && (
@@ -113,7 +124,12 @@ export const Composer = memo(function Composer({ workspace, session, compacting 
               </Button>
             )}
             {(!stoppable || written) && (
-              <Button tone="primary" className="send" disabled={!sendable} onClick={() => send(false)}>
+              <Button
+                tone="primary"
+                className="send"
+                disabled={!sendable}
+                onClick={slash.submit ?? (() => send(false))}
+              >
                 <ArrowUp />
                 {t(queues ? "queue.add" : "common.send")}
               </Button>

@@ -7,11 +7,10 @@ import { LineForm } from "../controls/LineForm";
 import { Loading } from "../controls/Loading";
 import { Output } from "../controls/Output";
 import type { ContextKind, ContextReport, ContextSection, Session } from "../generated/protocol";
-import { call } from "../host";
 import { useReply } from "../host/requests";
 import { en } from "../i18n/en";
 import { tokens } from "../i18n/format";
-import { reloadSession } from "../sessions/open";
+import { compact } from "../sessions/open";
 import { isActive } from "../sessions/view";
 import "./context.css";
 
@@ -55,11 +54,6 @@ function Overview({
     kind,
     size: total(report.sections.filter((section) => section.kind === kind)),
   }));
-  const compact = (focus: string) =>
-    call("sessions.compact", { session: session.id, focus: focus.trim() || undefined })
-      .then(onCompacted)
-      // A failed compaction logs nothing that would end its live state.
-      .finally(reloadSession);
   return (
     <div className="context-overview">
       <header>
@@ -90,7 +84,7 @@ function Overview({
         label={t("context.focus")}
         action={t("context.compact")}
         disabled={isActive(session) || compacting}
-        onSubmit={compact}
+        onSubmit={(focus) => compact(session.id, focus).then(onCompacted)}
       />
       {compacting ? (
         <Loading label={t("timeline.compacting")} />

@@ -14,6 +14,10 @@ export function useUnfolded(id: string, byDefault = false): [boolean, () => void
   return [open, () => useFolds.setState({ [key]: !open })];
 }
 
+export function unfold(scope: string, id: string) {
+  useFolds.setState({ [`${scope}/${id}`]: true });
+}
+
 type Props = {
   id: string;
   summary: ReactNode;

@@ -1,4 +1,5 @@
 // The conversation as a virtual list that pages backwards and remembers where it was left.
+
 import { ArrowDown } from "lucide-react";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -7,8 +8,10 @@ import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { FoldScope } from "../controls/Fold";
 import { Loading } from "../controls/Loading";
+import { onDemand } from "../controls/onDemand";
 import { useAction } from "../host/requests";
 import { loadEarlier } from "../sessions/open";
+import { useTab } from "../sessions/tab";
 import type { View } from "../sessions/view";
 import { Activity } from "./Activity";
 import { foldLog, liveRows, type Row } from "./fold";
@@ -16,6 +19,7 @@ import { useFollow, useGrewAtStart } from "./follow";
 import { TimelineRow } from "./TimelineRow";
 import "./conversation.css";
 
+const FindBar = onDemand(() => import("./FindBar"));
 const LOAD_EARLIER_WITHIN_PX = 400;
 
 export default function Timeline({ view }: { view: View }) {
@@ -31,7 +35,7 @@ export default function Timeline({ view }: { view: View }) {
     const key = localStorage.getItem(bookmark);
     return logged.findIndex((row) => row.key === key);
   });
-  const { following, jumpToEnd } = useFollow(scroller, leftAt < 0);
+  const { following, jumpToEnd, stopFollowing } = useFollow(scroller, leftAt < 0);
   useLayoutEffect(() => {
     if (leftAt >= 0) list.current?.scrollToIndex(leftAt + 1);
   }, [leftAt]);
@@ -51,6 +55,12 @@ export default function Timeline({ view }: { view: View }) {
     if (lastSent > seen.current) jumpToEnd();
   }, [lastSent, jumpToEnd]);
 
+  const finding = useTab(({ finds }) => finds > 0);
+  const showRow = (key: string) => {
+    stopFollowing();
+    list.current?.scrollToIndex(logged.findIndex((row) => row.key === key) + 1, { align: "center" });
+  };
+
   const earlier = useAction();
   const showEarlier = () => earlier.run(loadEarlier);
   const start = earlier.error ? (
@@ -67,6 +77,7 @@ export default function Timeline({ view }: { view: View }) {
 
   return (
     <FoldScope value={session.id}>
+      {finding && <FindBar session={session.id} rows={logged} scroller={scroller} onGo={showRow} />}
       <div
         className="timeline"
         ref={scroller}

@@ -18,7 +18,7 @@ export const TimelineRow = memo(function TimelineRow({ row }: { row: Row }) {
   useTranslation();
   const usage = row.steps?.map(spending).join("\n");
   return (
-    <div className={`column row row-${row.type}`}>
+    <div className={`column row row-${row.type}`} data-key={row.key}>
       <Boundary>
         <RowContent row={row} />
       </Boundary>

@@ -69,7 +69,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, initially: bo
     setFollowing(true);
     if (scroller.current) scroller.current.scrollTop = scroller.current.scrollHeight;
   }, [scroller, setFollowing]);
-  return { following, jumpToEnd };
+  return { following, jumpToEnd, stopFollowing: () => setFollowing(false) };
 }
 
 /** True for the one render that adds an earlier page, in which a list keeps its place from the end. */

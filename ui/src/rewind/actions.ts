@@ -1,12 +1,14 @@
 // Going back to before a message, sending it again in other words, and undoing either.
+
 import { closeDialog, showDialog } from "../app/dialog";
 import { showNotice } from "../app/notice";
 import { focusComposer } from "../composer/Composer";
 import { addToDraft, draftOf, EMPTY_DRAFT, editDraft } from "../composer/drafts";
 import { endEdit } from "../controls/TextEditor";
-import type { RewindPreview, RewindSession, UserMessage } from "../generated/protocol";
+import type { LogRecord, RewindPreview, RewindSession, UserMessage } from "../generated/protocol";
 import { call } from "../host";
 import { failedWith, toError } from "../host/requests";
+import { loadEarlier, useOpenSession } from "../sessions/open";
 import { needsForce } from "./preview";
 
 export type RewindTarget = {
@@ -69,4 +71,12 @@ export function resendMessage(session: string, before: number, resend: UserMessa
 
 export function undoRewind(session: string): Promise<void> {
   return rewindOrAsk({ session, before: null }, () => false);
+}
+
+export async function rewindLastMessage(session: string) {
+  const lastIn = (records: LogRecord[] = []) => records.findLast(({ entry }) => entry.type === "user");
+  if (!lastIn(useOpenSession.getState().view?.records)) await loadEarlier((page) => lastIn(page) !== undefined);
+  const { id, view } = useOpenSession.getState();
+  const last = lastIn(view?.records);
+  if (id === session && last) showDialog({ type: "rewind", target: { session, before: last.seq } });
 }

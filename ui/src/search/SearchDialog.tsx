@@ -6,18 +6,17 @@ import { Pieces } from "../code/Code";
 import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { Checkbox, VERBATIM } from "../controls/Field";
-import { submits } from "../controls/keys";
+import { arrowStep, submits } from "../controls/keys";
 import { Modal } from "../controls/Modal";
 import type { Session } from "../generated/protocol";
 import { useReply } from "../host/requests";
 import { age } from "../i18n/format";
 import { goToSession, titleOf } from "../sessions/actions";
-import { useWorkspaces } from "../workspaces/store";
+import { useWorkspaceName } from "../workspaces/store";
 import { markWords } from "./words";
 import "./search.css";
 
 const PAGE = 50;
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 type Found = Session & { excerpt?: string };
 
@@ -55,7 +54,7 @@ export function SearchDialog({ archivedAtFirst }: { archivedAtFirst: boolean }) 
             setPosition(0);
           }}
           onKeyDown={(event) => {
-            const step = event.nativeEvent.isComposing ? undefined : STEPS[event.key];
+            const step = arrowStep(event.nativeEvent);
             const chosen = found[active];
             if (step) setPosition(Math.max(0, active + step));
             else if (chosen && submits(event.nativeEvent)) choose(chosen);
@@ -93,12 +92,8 @@ function choose(session: Session) {
 
 function Match({ id, session, words, active }: { id: string; session: Found; words: string; active: boolean }) {
   const { t } = useTranslation();
-  const workspace = useWorkspaces((state) => state.workspaces.find(({ path }) => path === session.workspace)?.name);
-  const facts = [
-    session.archived && t("sessions.archived"),
-    workspace ?? session.workspace,
-    age(Date.now() - session.updated_at),
-  ];
+  const workspace = useWorkspaceName(session.workspace);
+  const facts = [session.archived && t("sessions.archived"), workspace, age(Date.now() - session.updated_at)];
   return (
     <button
       type="button"

@@ -1,6 +1,7 @@
 // A session's page: its tabs, the dock with the approval and the composer, and the right column.
+
 import { PanelRight } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "../app/PageHeader";
 import { showDrawer } from "../app/place";
@@ -13,22 +14,24 @@ import { ErrorNotice } from "../controls/ErrorNotice";
 import { Loading } from "../controls/Loading";
 import { onDemand } from "../controls/onDemand";
 import { TabList, TabPanel, Tabs } from "../controls/Tabs";
+import { markSeen } from "../inbox/store";
 import { Inspector } from "../inspector/Inspector";
 import { useWorkspaces } from "../workspaces/store";
 import { openSession, reloadSession, useOpenSession } from "./open";
 import { RunState } from "./RunState";
 import { SessionMenu } from "./SessionMenu";
+import { showTab, TABS, type Tab, useTab } from "./tab";
 import "./sessions.css";
 
 const Timeline = onDemand(() => import("../conversation/Timeline"));
 const ChangesTab = onDemand(() => import("../changes/ChangesTab"));
 const ContextTab = onDemand(() => import("../context/ContextTab"));
 const TraceTab = onDemand(() => import("../trace/TraceTab"));
-const TABS = ["conversation", "changes", "trace", "context"] as const;
 
 export function SessionPage({ id }: { id: string }) {
   const { t } = useTranslation();
-  const [tab, setTab] = useState<(typeof TABS)[number]>("conversation");
+  const tab = useTab((showing) => (showing.session === id ? showing.tab : "conversation"));
+  const setTab = (next: Tab) => showTab(id, next);
   const view = useOpenSession((open) => (open.id === id ? open.view : null));
   const error = useOpenSession((open) => open.error);
   const listed = useWorkspaces((state) => state.sessions[id]);
@@ -41,8 +44,15 @@ export function SessionPage({ id }: { id: string }) {
   );
   useEffect(() => {
     openSession(id);
-    return () => openSession(null);
+    return () => {
+      openSession(null);
+      showTab(null, "conversation");
+    };
   }, [id]);
+  useLayoutEffect(() => {
+    if (session) markSeen(session);
+    if (listed) markSeen(listed);
+  }, [session, listed]);
 
   return (
     <>

@@ -1,5 +1,7 @@
 // What a user does with a whole session, and where each action leaves them.
+
 import { t } from "i18next";
+import { showDialog } from "../app/dialog";
 import { attempt, showNotice } from "../app/notice";
 import { go, usePlace } from "../app/place";
 import { forgetDraft } from "../composer/drafts";
@@ -50,6 +52,19 @@ export async function exportSession(session: Session, format: ExportFormat) {
 export async function importSession(workspace: string) {
   const imported = await pickImport(t("sessions.import"), workspace);
   if (imported) enter(imported);
+}
+
+export function sessionActions(session: Session) {
+  const actions = [
+    ["rename", async () => showDialog({ type: "rename", session })],
+    ["access", async () => showDialog({ type: "access", session })],
+    ["fork", () => forkSession(session.id)],
+    ["export_json", () => exportSession(session, "json")],
+    ["export_markdown", () => exportSession(session, "markdown")],
+    [session.archived ? "unarchive" : "archive", () => setArchived(session, !session.archived)],
+    ["delete", async () => showDialog({ type: "delete", session })],
+  ] as const;
+  return actions.map(([name, run]) => ({ name, label: t(`sessions.${name}`), run: () => attempt(run) }));
 }
 
 /** Lets go of a session that this or another process has deleted. */

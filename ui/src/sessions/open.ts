@@ -1,6 +1,6 @@
 // The one session that is on screen, kept up to date.
 import { create } from "zustand";
-import type { Envelope, TillerError } from "../generated/protocol";
+import type { Envelope, LogRecord, TillerError } from "../generated/protocol";
 import { call } from "../host";
 import { failedWith, toError } from "../host/requests";
 import { fromSnapshot, isActive, type View, withEarlier, withEvents } from "./view";
@@ -57,12 +57,29 @@ async function learnHolder(session: string) {
   useOpenSession.setState({ view: { ...view, held_elsewhere: snapshot.held_elsewhere } });
 }
 
-export async function loadEarlier() {
+/** Adds earlier pages, all at once: back to the first that is `enough`, or to the start. */
+export async function loadEarlier(enough: (page: LogRecord[]) => boolean = () => true) {
   const { id, view } = useOpenSession.getState();
-  const before = view?.records[0]?.seq ?? 1;
-  if (id === null || before <= 1) return;
-  const page = await call("sessions.records", { session: id, before });
-  useOpenSession.setState((now) => (now.id === id && now.view ? { view: withEarlier(now.view, before, page) } : now));
+  const from = view?.records[0]?.seq ?? 1;
+  if (id === null || from <= 1) return;
+  const pages: LogRecord[][] = [];
+  let before = from;
+  while (before > 1 && useOpenSession.getState().id === id) {
+    const page = await call("sessions.records", { session: id, before });
+    pages.unshift(page);
+    before = enough(page) ? 1 : (page[0]?.seq ?? 1);
+  }
+  useOpenSession.setState((now) => {
+    // Another request may have added some of these meanwhile.
+    const first = Math.min(from, now.view?.records[0]?.seq ?? 1);
+    const earlier = pages.flat().filter(({ seq }) => seq < first);
+    return now.id === id && now.view ? { view: withEarlier(now.view, first, earlier) } : now;
+  });
+}
+
+export function compact(session: string, focus: string) {
+  // A failed compaction logs nothing that would end its live state.
+  return call("sessions.compact", { session, focus: focus.trim() || undefined }).finally(reloadSession);
 }
 
 /** Carries on from where the session's last run ended. */

@@ -1,8 +1,9 @@
 // Settings, a tab for each part.
+
 import { X } from "lucide-react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "../app/PageHeader";
-import { type SettingsPage as Page, showSettings } from "../app/place";
+import { type SettingsPage as Page, SETTINGS_PAGES, showSettings } from "../app/place";
 import { IconButton } from "../controls/Button";
 import { ErrorNotice } from "../controls/ErrorNotice";
 import { TabList, TabPanel, Tabs } from "../controls/Tabs";
@@ -11,12 +12,11 @@ import { Diagnostics } from "./Diagnostics";
 import { General } from "./General";
 import { Models } from "./Models";
 import { Reviewer } from "./Reviewer";
+import { Shortcuts } from "./Shortcuts";
 import { useSettings } from "./store";
 import { TrustAndRules } from "./TrustAndRules";
 import { WebSearch } from "./WebSearch";
 import "./settings.css";
-
-const PAGES: Page[] = ["models", "trust", "reviewer", "general", "search", "diagnostics"];
 
 export default function SettingsPage({ page }: { page: Page }) {
   const { t } = useTranslation();
@@ -25,7 +25,7 @@ export default function SettingsPage({ page }: { page: Page }) {
   return (
     <Tabs value={page} onValueChange={showSettings} render={<main className="page settings" />}>
       <PageHeader title={t("settings.title")}>
-        <TabList tabs={PAGES.map((value) => ({ value, label: t(`settings.${value}`) }))} />
+        <TabList tabs={SETTINGS_PAGES.map((value) => ({ value, label: t(`settings.${value}`) }))} />
         <IconButton
           className="close-settings"
           icon={X}
@@ -52,6 +52,7 @@ export default function SettingsPage({ page }: { page: Page }) {
             {page === "reviewer" && settings && <Reviewer saved={settings.reviewer} />}
             {page === "general" && settings && <General settings={settings} />}
             {page === "search" && settings && <WebSearch saved={settings.web_search} />}
+            {page === "shortcuts" && <Shortcuts />}
             {page === "diagnostics" && <Diagnostics />}
           </div>
         </div>

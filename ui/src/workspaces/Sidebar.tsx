@@ -1,5 +1,19 @@
 // The left column: workspaces with their sessions, and the ways to start something.
-import { Folder, FolderOpen, FolderPlus, FolderX, Plus, Sailboat, Search, Settings, SquarePen, X } from "lucide-react";
+
+import {
+  Command,
+  Folder,
+  FolderOpen,
+  FolderPlus,
+  FolderX,
+  Inbox,
+  Plus,
+  Sailboat,
+  Search,
+  Settings,
+  SquarePen,
+  X,
+} from "lucide-react";
 import { memo } from "react";
 import { useTranslation } from "react-i18next";
 import { showDialog } from "../app/dialog";
@@ -10,6 +24,7 @@ import { useNow } from "../controls/clock";
 import { useUnfolded } from "../controls/Fold";
 import type { Session, Workspace } from "../generated/protocol";
 import { age } from "../i18n/format";
+import { useNeeds } from "../inbox/store";
 import { goToSession, importSession, titleOf } from "../sessions/actions";
 import { MoreMenu, SessionMenu } from "../sessions/SessionMenu";
 import { chooseFolder, newSession, removeWorkspace } from "./actions";
@@ -21,6 +36,7 @@ export function Sidebar() {
   const { workspaces, sessions } = useWorkspaces();
   const inSettings = usePlace((state) => state.settings !== null);
   const now = useNow(60_000);
+  const needs = useNeeds().length;
   const sorted = newestFirst(sessions);
   return (
     <nav className="sidebar" aria-label={t("sidebar.label")} tabIndex={-1}>
@@ -43,6 +59,11 @@ export function Sidebar() {
         <span className="clip grow">{t("sessions.search")}</span>
         <kbd aria-hidden>{t("keys.search")}</kbd>
       </button>
+      <button type="button" className="side-item open-inbox" onClick={() => showDialog({ type: "inbox" })}>
+        <Inbox />
+        <span className="clip grow">{t("inbox.title")}</span>
+        {needs > 0 && <span className="need-count">{needs}</span>}
+      </button>
       <ul className="workspaces">
         {workspaces.map((workspace) => (
           <WorkspaceGroup
@@ -53,6 +74,16 @@ export function Sidebar() {
           />
         ))}
       </ul>
+      <button
+        type="button"
+        className="side-item soft open-palette"
+        aria-keyshortcuts="Control+P"
+        onClick={() => showDialog({ type: "palette" })}
+      >
+        <Command />
+        <span className="clip grow">{t("commands.title")}</span>
+        <kbd aria-hidden>{t("keys.palette")}</kbd>
+      </button>
       <button type="button" className="side-item soft open-folder" onClick={chooseFolder}>
         <FolderPlus />
         {t("sidebar.openFolder")}

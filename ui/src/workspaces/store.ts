@@ -24,6 +24,10 @@ export function sessionLimit({ limits }: Workspaces, workspace: string): number 
   return limits[workspace] ?? FIRST_SESSIONS;
 }
 
+export function useWorkspaceName(path: string): string {
+  return useWorkspaces(({ workspaces }) => workspaces.find((listed) => listed.path === path)?.name ?? path);
+}
+
 /** Without the archived ones. */
 export function newestFirst(sessions: Record<string, Session>): Session[] {
   return Object.values(sessions)

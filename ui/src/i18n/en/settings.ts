@@ -7,6 +7,7 @@ export const settings = {
     models: "Models",
     general: "General",
     search: "Web search",
+    shortcuts: "Shortcuts",
     diagnostics: "Diagnostics",
     trust: "Trust and rules",
     reviewer: "Reviewer",
@@ -115,6 +116,16 @@ export const settings = {
     body: 'Enter a JSON object, such as {"top_p": 0.9}.',
   },
   general: {
+    textSize: "Text size",
+    sizes: {
+      small: "Small",
+      normal: "Normal",
+      large: "Large",
+      larger: "Larger",
+    },
+    editor: "Editor",
+    editor_hint:
+      "The program that opens files from Changes: its name or path, without arguments. Left empty, Tiller looks for a well-known one.",
     default_trust: "Trust level of new sessions",
     theme: "Theme",
     language: "Language",

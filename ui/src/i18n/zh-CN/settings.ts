@@ -7,6 +7,7 @@ export const settings = {
     models: "模型",
     general: "通用",
     search: "网络搜索",
+    shortcuts: "快捷键",
     diagnostics: "诊断",
     trust: "信任与规则",
     reviewer: "审查员",
@@ -114,6 +115,15 @@ export const settings = {
     body: '请输入 JSON 对象，例如 {"top_p": 0.9}。',
   },
   general: {
+    textSize: "文字大小",
+    sizes: {
+      small: "小",
+      normal: "标准",
+      large: "大",
+      larger: "更大",
+    },
+    editor: "编辑器",
+    editor_hint: "从“更改”中打开文件所用的程序：填写名称或路径，不带参数。留空则自动查找常见的编辑器。",
     default_trust: "新会话的信任级别",
     theme: "主题",
     language: "语言",

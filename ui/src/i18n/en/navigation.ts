@@ -1,0 +1,47 @@
+// Getting around: what needs the user, commands, finding and shortcuts.
+export const navigation = {
+  inbox: {
+    title: "Needs you",
+    empty: "Nothing needs you. Approvals, questions and finished work from every workspace gather here.",
+    markSeen: "Mark finished work as seen",
+  },
+  commands: {
+    title: "Commands",
+    prompt: "An action, a session or a setting",
+    none: "Nothing matches. Ctrl K searches the text of every session.",
+    choice: "{{setting}}: {{value}}",
+    show: "Show",
+    rewind: "Rewind to before the last message…",
+    stop: "Stop the run",
+    export: "Export the session",
+    unavailable: "{{name}} cannot be used at this point of a session. To send it as a message, press Esc first.",
+  },
+  find: {
+    label: "Find in the conversation",
+    none: "No matches",
+    earlier: "Earlier match (Enter)",
+    later: "Later match (Shift Enter)",
+  },
+  shortcuts: {
+    groups: {
+      anywhere: "Anywhere",
+      session: "In a session",
+      composer: "In the message box",
+      changes: "In Changes",
+    },
+    palette: "Open the command palette",
+    search: "Search all sessions",
+    newSession: "Start a session",
+    find: "Find in the conversation",
+    allow: "Allow a request once",
+    deny: "Deny a request and say why",
+    send: "Send, or add to the queue during a run",
+    newLine: "Start a new line",
+    sendNow: "Send at the run's next step",
+    slash: "List the commands; Tab completes one",
+    recall: "Earlier prompts, from the start of the box",
+    line: "Previous or next line",
+    comment: "Comment on the line",
+    hunk: "Previous or next hunk",
+  },
+};

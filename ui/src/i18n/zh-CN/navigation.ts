@@ -1,0 +1,47 @@
+// Getting around: what needs the user, commands, finding and shortcuts.
+export const navigation = {
+  inbox: {
+    title: "等待你处理",
+    empty: "目前没有等待你处理的事项。所有工作区的审批、提问和已结束的工作都会汇集在这里。",
+    markSeen: "将已结束的工作标为已读",
+  },
+  commands: {
+    title: "命令",
+    prompt: "操作、会话或设置",
+    none: "没有匹配项。按 Ctrl K 可搜索所有会话的内容。",
+    choice: "{{setting}}：{{value}}",
+    show: "显示",
+    rewind: "回退到上一条消息之前…",
+    stop: "停止运行",
+    export: "导出会话",
+    unavailable: "会话当前的状态下无法使用 {{name}}。如要作为消息发送，请先按 Esc。",
+  },
+  find: {
+    label: "在对话中查找",
+    none: "没有匹配项",
+    earlier: "上一个匹配项（Enter）",
+    later: "下一个匹配项（Shift Enter）",
+  },
+  shortcuts: {
+    groups: {
+      anywhere: "全局",
+      session: "会话中",
+      composer: "输入框中",
+      changes: "“更改”中",
+    },
+    palette: "打开命令面板",
+    search: "搜索所有会话",
+    newSession: "新建会话",
+    find: "在对话中查找",
+    allow: "允许请求一次",
+    deny: "拒绝请求并说明原因",
+    send: "发送；运行期间加入队列",
+    newLine: "换行",
+    sendNow: "在运行的下一步发送",
+    slash: "列出命令；按 Tab 补全",
+    recall: "在输入框开头调出之前的消息",
+    line: "上一行或下一行",
+    comment: "评论此行",
+    hunk: "上一处或下一处更改",
+  },
+};
