@@ -35,15 +35,16 @@ impl Host {
             tokio::time::sleep(LISTEN_INTERVAL).await;
             // A store that fails here fails the run at its next entry, with the cause.
             let now = store.foreign_version().ok();
-            if std::mem::replace(&mut version, now) != now
-                && let Ok(records) = store.records_after(session, known)
-                && let Some(last) = records.last()
-            {
+            if std::mem::replace(&mut version, now) != now {
+                let records = store.records_after(session, known).unwrap_or_default();
                 if records.iter().any(|record| record.entry == Entry::StopRequested) {
                     controls.stop();
                 }
-                let _ = self.0.events.announce(store, session, known);
-                known = last.seq;
+                if let Some(last) = records.last() {
+                    let _ = self.0.events.announce(store, session, known);
+                    known = last.seq;
+                }
+                // Even with nothing new in this log, a saved rule may answer what the run is asking.
                 controls.wake();
             }
             if tick == 0 {

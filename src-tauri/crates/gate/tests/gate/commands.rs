@@ -147,8 +147,10 @@ fn without_a_sandbox_only_plain_readers_run_unasked() {
     #[rustfmt::skip]
     scene.expect("run", Scene::run, &[
         "pwd", "ls -la", "cat a.txt src/*.rs | sort -u | uniq -c", "grep -n '/api/' src/main.rs", "cd src && head -5 main.rs",
-        "sed -n 1,20p a.txt", "find . -type f -name '*.rs'", "cargo test 2>&1 | tail -n 5", "cat ../added/b.txt",
+        "sed -n 1,20p a.txt", "cargo test 2>&1 | tail -n 5", "cat ../added/b.txt",
     ]);
+    #[cfg(unix)]
+    scene.expect("run", Scene::run, &["find . -type f -name '*.rs'"]);
     #[rustfmt::skip]
     scene.expect("ask", Scene::run, &[
         "cat ../outside/docs/c.txt", "cat ../*/docs/c.txt", "ls ~", "cat .env", "cat state/config.toml", "grep -r KEY .", "rg KEY",

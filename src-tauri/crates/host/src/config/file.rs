@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use protocol::{Error, ErrorCode, Result};
 use serde::Serialize;
@@ -14,6 +15,8 @@ use crate::home::{Home, unwritable};
 use agent::internal;
 
 pub(crate) const FILE_NAME: &str = "config.toml";
+const REPLACE_ATTEMPTS: u32 = 50;
+const REPLACE_PAUSE: Duration = Duration::from_millis(10);
 const CORRECT_IT: &str = "Correct the file in an editor. Tiller does not overwrite what it cannot read.";
 
 pub(super) struct Source {
@@ -92,8 +95,16 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    let mut file = file.into_temp_path();
+    // Windows does not replace a file at the instant that another process is reading it.
+    for _ in 0..REPLACE_ATTEMPTS {
+        match file.persist(&path) {
+            Err(failed) if failed.error.kind() == io::ErrorKind::PermissionDenied => file = failed.path,
+            outcome => return Ok(outcome?),
+        }
+        std::thread::sleep(REPLACE_PAUSE);
+    }
+    Ok(file.persist(path)?)
 }
 
 impl Draft {

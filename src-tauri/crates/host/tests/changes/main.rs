@@ -1,4 +1,6 @@
-//! Reviewing changes, through a real host with real files and git. Only the model is scripted.
+//! Reviewing changes, through a real host with real files and git. Only the model is scripted. Wine has no git.
+
+#![cfg(unix)]
 
 mod committing;
 mod listing;
