@@ -1,7 +1,8 @@
 // Chooses what the files are compared with.
 import { Menu } from "@base-ui/react/menu";
-import { Check, ChevronDown } from "lucide-react";
+import { ChevronDown } from "lucide-react";
 import { useTranslation } from "react-i18next";
+import { ChoiceItem } from "../controls/ChoiceItem";
 import type { ChangeScope } from "../generated/protocol";
 import { useChangesView } from "./list";
 
@@ -20,13 +21,12 @@ export function ScopePicker({ scope }: { scope: ChangeScope }) {
           <Menu.Popup className="popup">
             <Menu.RadioGroup value={scope} onValueChange={(scope: ChangeScope) => useChangesView.setState({ scope })}>
               {SCOPES.map((value) => (
-                <Menu.RadioItem key={value} value={value} data-value={value} className="popup-item" closeOnClick>
-                  <span className="grow">
-                    {t(`changes.scopes.${value}.name`)}
-                    <small>{t(`changes.scopes.${value}.about`)}</small>
-                  </span>
-                  <Check />
-                </Menu.RadioItem>
+                <ChoiceItem
+                  key={value}
+                  value={value}
+                  label={t(`changes.scopes.${value}.name`)}
+                  about={t(`changes.scopes.${value}.about`)}
+                />
               ))}
             </Menu.RadioGroup>
           </Menu.Popup>

@@ -1,20 +1,11 @@
 // The composer's menus for a session's mode, trust level, model and effort.
 import { Menu } from "@base-ui/react/menu";
-import {
-  Brain,
-  Check,
-  ChevronDown,
-  ClipboardList,
-  Cpu,
-  Hammer,
-  type LucideIcon,
-  ShieldCheck,
-  ShieldOff,
-} from "lucide-react";
+import { Brain, ChevronDown, ClipboardList, Cpu, Hammer, type LucideIcon, ShieldCheck, ShieldOff } from "lucide-react";
 import { memo } from "react";
 import { useTranslation } from "react-i18next";
 import { showSettings } from "../app/place";
 import { Button } from "../controls/Button";
+import { type Choice, ChoiceItem } from "../controls/ChoiceItem";
 import { popupAnchor } from "../controls/popup";
 import type { Session, SetupChange, Trust } from "../generated/protocol";
 import { EFFORTS, MODES, TRUST_LEVELS } from "../settings/choices";
@@ -82,7 +73,7 @@ type PickerProps<T> = {
   name: "mode" | "trust" | "model" | "effort";
   icon: LucideIcon;
   value: T;
-  options: { value: T; label: string; about?: string }[];
+  options: Choice<T>[];
   note?: string | null;
 
   onChange: (value: T) => void;
@@ -106,19 +97,7 @@ function Picker<T extends string>({ name, icon: Icon, value, options, note, onCh
               <Menu.GroupLabel className="popup-title">{title}</Menu.GroupLabel>
               {note && <p className="popup-note">{note}</p>}
               {options.map((option) => (
-                <Menu.RadioItem
-                  key={option.value}
-                  value={option.value}
-                  data-value={option.value}
-                  className="popup-item"
-                  closeOnClick
-                >
-                  <span className="grow">
-                    {option.label}
-                    {option.about && <small>{option.about}</small>}
-                  </span>
-                  <Check />
-                </Menu.RadioItem>
+                <ChoiceItem key={option.value} {...option} />
               ))}
             </Menu.RadioGroup>
           </Menu.Popup>
